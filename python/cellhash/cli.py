@@ -1,0 +1,69 @@
+"""The `cellhash` command: picks a module of `cellhash.commands` and turns errors into one line."""
+
+import argparse
+import importlib
+import os
+import signal
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from cellhash.errors import CellhashError, UsageError
+from cellhash.output import print_error
+
+COMMANDS = ("list", "sum", "bench", "estimate", "counts", "platform", "validate", "sim")
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise UsageError(f"{message} (see '{self.prog} --help')")
+
+
+def _parser(names: Sequence[str]) -> argparse.ArgumentParser:
+    from cellhash import __version__
+
+    parser = _Parser(prog="cellhash", description="Hash many messages at once, and predict how fast.")
+    parser.add_argument("--version", action="version", version=f"cellhash {__version__}")
+    commands = parser.add_subparsers(metavar="COMMAND", required=True)
+    for name in names:
+        module = importlib.import_module(f"cellhash.commands.{name}")
+        command = commands.add_parser(name, help=module.HELP, description=module.HELP)
+        module.configure(command)
+        command.set_defaults(run=module.run)
+    return parser
+
+
+def _discard_output() -> None:
+    """Keep the interpreter's last flush from failing a second time."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    """Run one command. The status is 0, 1 for a failure, or 2 for wrong usage."""
+    words = list(sys.argv[1:] if argv is None else argv)
+    # Importing only the command that was asked for keeps start-up short.
+    names = words[:1] if words and words[0] in COMMANDS else COMMANDS
+    try:
+        args = _parser(names).parse_args(words)
+        status: int = args.run(args)
+        sys.stdout.flush()
+    except CellhashError as error:
+        print_error(error)
+        return 2 if isinstance(error, UsageError) else 1
+    except BrokenPipeError:
+        _discard_output()
+        return 128 + signal.SIGPIPE
+    except OSError as error:
+        try:
+            sys.stdout.flush()
+        except OSError:
+            _discard_output()
+        place = f"{error.filename}: " if error.filename else ""
+        print_error(f"{place}{error.strerror or error}")
+        return 1
+    except MemoryError:
+        print_error("out of memory")
+        return 1
+    except KeyboardInterrupt:
+        return 128 + signal.SIGINT
+    return status
