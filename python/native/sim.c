@@ -1,0 +1,283 @@
+/* The simulator's binding: the class Spu, and what libspe2 runs have cost. cellhash.simulator is
+ * the interface that people use. */
+#include "native.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "spusim.h"
+
+/* Each run returns to the interpreter this often, so that Ctrl-C works. */
+enum { SLICE_CYCLES = 1 << 22, MAX_TIMELINE = 1 << 20 };
+
+typedef struct {
+    PyObject_HEAD spusim *spu;
+    Py_buffer memory;
+    PyObject *write;
+    spusim_timeline timeline;
+    int running; /* `write` must not call back into the simulator */
+} Spu;
+
+static PyObject *stats_dict(const spusim_stats *stats)
+{
+    PyObject *dict = PyDict_New();
+    for (int i = 0; dict && i < SPUSIM_COUNTERS; i++) {
+        PyObject *value = PyLong_FromUnsignedLongLong(stats->count[i]);
+        if (!value || PyDict_SetItemString(dict, spusim_counter_name(i), value) < 0)
+            Py_CLEAR(dict);
+        Py_XDECREF(value);
+    }
+    return dict;
+}
+
+/* Takes the item's reference, and drops the list's if either is missing. */
+static PyObject *append(PyObject *list, PyObject *item)
+{
+    if (!item || PyList_Append(list, item) < 0)
+        Py_CLEAR(list);
+    Py_XDECREF(item);
+    return list;
+}
+
+static void write_to_python(void *user, int stream, const char *bytes, size_t size)
+{
+    Spu *self = user;
+    if (!PyErr_Occurred())
+        Py_XDECREF(PyObject_CallFunction(self->write, "iy#", stream, bytes, (Py_ssize_t)size));
+}
+
+static void spu_dealloc(PyObject *object)
+{
+    Spu *self = (Spu *)object;
+    PyTypeObject *type = Py_TYPE(object);
+    spusim_destroy(self->spu);
+    free(self->timeline.issues);
+    if (self->memory.obj)
+        PyBuffer_Release(&self->memory);
+    Py_XDECREF(self->write);
+    PyObject_Free(object);
+    Py_DECREF(type);
+}
+
+static PyObject *spu_new(PyTypeObject *type, PyObject *args, PyObject *keywords)
+{
+    (void)keywords;
+    const char *image;
+    Py_ssize_t size;
+    PyObject *write;
+    unsigned long long argp, envp;
+    int portable, races;
+    Spu *self = (Spu *)PyType_GenericAlloc(type, 0);
+    if (!self)
+        return NULL;
+    if (PyArg_ParseTuple(args, "y#w*OKKpp", &image, &size, &self->memory, &write, &argp, &envp,
+                         &portable, &races)) {
+        self->write = Py_NewRef(write);
+        self->spu = spusim_create();
+        if (!self->spu)
+            PyErr_NoMemory();
+    }
+    if (self->spu) {
+        spusim_set_flags(self->spu,
+                         (portable ? SPUSIM_PORTABLE : 0) | (races ? SPUSIM_ALLOW_RACES : 0));
+        spusim_set_memory(self->spu, self->memory.buf, (size_t)self->memory.len);
+        spusim_set_writer(self->spu, write_to_python, self);
+        if (spusim_load(self->spu, image, (size_t)size) == 0) {
+            spusim_start(self->spu, 0, argp, envp);
+            return (PyObject *)self;
+        }
+        PyErr_SetString(PyExc_ValueError, spusim_message(self->spu));
+    }
+    Py_DECREF(self);
+    return NULL;
+}
+
+static int busy(const Spu *self)
+{
+    if (self->running)
+        PyErr_SetString(PyExc_RuntimeError, "the SPU is running");
+    return self->running;
+}
+
+static PyObject *spu_run(PyObject *object, PyObject *args)
+{
+    Spu *self = (Spu *)object;
+    unsigned long long cycles;
+    if (busy(self) || !PyArg_ParseTuple(args, "K", &cycles))
+        return NULL;
+    uint64_t start = spusim_total(self->spu).count[SPUSIM_CYCLES], used = 0;
+    spusim_stop stop;
+    self->running = 1;
+    do {
+        stop = spusim_run(self->spu, cycles - used < SLICE_CYCLES ? cycles - used : SLICE_CYCLES);
+        used = spusim_total(self->spu).count[SPUSIM_CYCLES] - start;
+    } while (!PyErr_Occurred() && PyErr_CheckSignals() == 0 && stop.reason == SPUSIM_RUNNING &&
+             used < cycles);
+    self->running = 0;
+    if (PyErr_Occurred())
+        return NULL;
+    return Py_BuildValue("iIIs", (int)stop.reason, stop.code, stop.address,
+                         stop.reason >= SPUSIM_WAITING ? spusim_message(self->spu) : "");
+}
+
+static PyObject *spu_register(PyObject *object, PyObject *args)
+{
+    unsigned char number;
+    uint8_t bytes[16];
+    if (!PyArg_ParseTuple(args, "b", &number))
+        return NULL;
+    if (number >= 128)
+        return PyErr_Format(PyExc_IndexError, "there is no register %d", number);
+    spusim_get_register(((Spu *)object)->spu, number, bytes);
+    return PyBytes_FromStringAndSize((const char *)bytes, sizeof bytes);
+}
+
+static PyObject *spu_local_store(PyObject *object, PyObject *unused)
+{
+    (void)unused;
+    return PyBytes_FromStringAndSize((const char *)spusim_local_store(((Spu *)object)->spu),
+                                     SPUSIM_LS_BYTES);
+}
+
+static PyObject *spu_mailbox_write(PyObject *object, PyObject *args)
+{
+    unsigned word;
+    if (!PyArg_ParseTuple(args, "I", &word))
+        return NULL;
+    return PyBool_FromLong(spusim_mailbox_write(((Spu *)object)->spu, word));
+}
+
+static PyObject *spu_mailbox_read(PyObject *object, PyObject *args)
+{
+    int interrupting;
+    uint32_t word;
+    if (!PyArg_ParseTuple(args, "p", &interrupting))
+        return NULL;
+    if (!spusim_mailbox_read(((Spu *)object)->spu, interrupting, &word))
+        Py_RETURN_NONE;
+    return PyLong_FromUnsignedLong(word);
+}
+
+static PyObject *spu_signal(PyObject *object, PyObject *args)
+{
+    int second;
+    unsigned word;
+    if (!PyArg_ParseTuple(args, "pI", &second, &word))
+        return NULL;
+    spusim_signal(((Spu *)object)->spu, second, word);
+    Py_RETURN_NONE;
+}
+
+static PyObject *spu_functions(PyObject *object, PyObject *unused)
+{
+    (void)unused;
+    size_t count;
+    const spusim_function *f = spusim_functions(((Spu *)object)->spu, &count);
+    PyObject *list = PyList_New(0);
+    for (; list && count; count--, f++)
+        list = append(list,
+                      Py_BuildValue("sIIN", f->name, f->address, f->size, stats_dict(&f->stats)));
+    return list;
+}
+
+static PyObject *spu_watch(PyObject *object, PyObject *args)
+{
+    Spu *self = (Spu *)object;
+    unsigned address;
+    unsigned long long skip;
+    Py_ssize_t capacity;
+    if (busy(self) || !PyArg_ParseTuple(args, "IKn", &address, &skip, &capacity))
+        return NULL;
+    if (capacity < 1 || capacity > MAX_TIMELINE)
+        return PyErr_Format(PyExc_ValueError, "a timeline holds 1 to %d instructions",
+                            MAX_TIMELINE);
+    spusim_issue *issues = calloc((size_t)capacity, sizeof *issues);
+    if (!issues)
+        return PyErr_NoMemory();
+    free(self->timeline.issues);
+    self->timeline = (spusim_timeline){address, skip, issues, (size_t)capacity, 0};
+    spusim_set_timeline(self->spu, &self->timeline);
+    Py_RETURN_NONE;
+}
+
+static PyObject *spu_timeline(PyObject *object, PyObject *unused)
+{
+    (void)unused;
+    const spusim_timeline *timeline = &((Spu *)object)->timeline;
+    PyObject *list = PyList_New(0);
+    for (size_t i = 0; list && i < timeline->count; i++) {
+        const spusim_issue *issue = &timeline->issues[i];
+        char text[SPUSIM_TEXT_BYTES];
+        int pipe = spusim_disassemble(issue->word, issue->address, text);
+        spusim_stats stalls;
+        for (int cause = 0; cause < SPUSIM_COUNTERS; cause++)
+            stalls.count[cause] = issue->stalls[cause];
+        list = append(list, Py_BuildValue("KIisN", (unsigned long long)issue->cycle, issue->address,
+                                          pipe, text, stats_dict(&stalls)));
+    }
+    return list;
+}
+
+static PyMethodDef spu_methods[] = {
+    {"run", spu_run, METH_VARARGS, NULL},
+    {"register", spu_register, METH_VARARGS, NULL},
+    {"local_store", spu_local_store, METH_NOARGS, NULL},
+    {"mailbox_write", spu_mailbox_write, METH_VARARGS, NULL},
+    {"mailbox_read", spu_mailbox_read, METH_VARARGS, NULL},
+    {"signal", spu_signal, METH_VARARGS, NULL},
+    {"functions", spu_functions, METH_NOARGS, NULL},
+    {"watch", spu_watch, METH_VARARGS, NULL},
+    {"timeline", spu_timeline, METH_NOARGS, NULL},
+    {0},
+};
+
+static PyType_Slot spu_slots[] = {
+    {Py_tp_new, spu_new},
+    {Py_tp_dealloc, spu_dealloc},
+    {Py_tp_methods, spu_methods},
+    {0},
+};
+
+static PyType_Spec spu_spec = {"cellhash._native.Spu", sizeof(Spu), 0, Py_TPFLAGS_DEFAULT,
+                               spu_slots};
+
+static PyObject *take_stats(PyObject *module, PyObject *unused)
+{
+    (void)module, (void)unused;
+    spusim_stats stats = spusim_take_stats();
+    return stats_dict(&stats);
+}
+
+static PyObject *last_fault(PyObject *module, PyObject *unused)
+{
+    (void)module, (void)unused;
+    char text[SPUSIM_TEXT_BYTES];
+    return Py_BuildValue("z", spusim_last_fault(text) ? text : NULL);
+}
+
+static PyObject *disassemble(PyObject *module, PyObject *args)
+{
+    (void)module;
+    unsigned word, address;
+    char text[SPUSIM_TEXT_BYTES];
+    if (!PyArg_ParseTuple(args, "II", &word, &address))
+        return NULL;
+    spusim_disassemble(word, address, text);
+    return PyUnicode_FromString(text);
+}
+
+static PyMethodDef functions[] = {
+    {"sim_take_stats", take_stats, METH_NOARGS,
+     "The counters of libspe2 runs since the last call."},
+    {"sim_last_fault", last_fault, METH_NOARGS, "The last fault of a libspe2 run, or None."},
+    {"sim_disassemble", disassemble, METH_VARARGS, "The text of an instruction at an address."},
+    {0},
+};
+
+int native_add_sim(PyObject *module)
+{
+    PyObject *type = PyType_FromSpec(&spu_spec);
+    int status = PyModule_AddObjectRef(module, "Spu", type);
+    Py_XDECREF(type);
+    return status < 0 ? -1 : PyModule_AddFunctions(module, functions);
+}

@@ -1,0 +1,324 @@
+/* The SPU's life and its main loop: run a span, time it, then carry out its control instruction. */
+#define _POSIX_C_SOURCE 200809L
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "spu.h"
+
+enum {
+    QUANTUM = 8192, /* cycles between reports of progress to the other SPEs */
+    STACK_TOP = 0x3fff0,
+    STOP_EXIT = 0x2000,
+    STOP_CALL = 0x2100,
+    STOPD_CODE = 0x3fff
+};
+
+spusim *spusim_create_on(struct bus *bus)
+{
+    spusim *spu = calloc(1, sizeof *spu);
+    if (!spu)
+        return NULL;
+    pthread_mutex_init(&spu->mailboxes.lock, NULL);
+    pthread_cond_init(&spu->mailboxes.changed, NULL);
+    void *ls = NULL; /* aligned, since other SPEs can reach it by DMA */
+    if (posix_memalign(&ls, 128, SPUSIM_LS_BYTES) == 0)
+        spu->ls = memset(ls, 0, SPUSIM_LS_BYTES);
+    spu->functions = calloc(1, sizeof *spu->functions);
+    spu->seat = spusim_bus_take_seat(bus);
+    if (!spu->ls || !spu->functions || !spu->seat) {
+        spusim_destroy(spu);
+        return NULL;
+    }
+    spu->functions->name = OTHER_CODE;
+    spu->function_count = 1;
+    spu->stats = &spu->functions->stats;
+    spusim_set_flags(spu, 0);
+    spusim_restart_pipeline(spu);
+    return spu;
+}
+
+spusim *spusim_create(void)
+{
+    struct bus *bus = spusim_bus_create();
+    if (!bus)
+        return NULL;
+    spusim *spu = spusim_create_on(bus);
+    spusim_bus_release(bus);
+    if (spu)
+        spusim_bus_enter(spu->seat, 0, 0);
+    return spu;
+}
+
+void spusim_destroy(spusim *spu)
+{
+    if (!spu)
+        return;
+    if (spu->seat)
+        spusim_bus_give_up_seat(spu->seat);
+    spusim_drop_spans(spu);
+    pthread_cond_destroy(&spu->mailboxes.changed);
+    pthread_mutex_destroy(&spu->mailboxes.lock);
+    free(spu->functions);
+    free(spu->ls);
+    free(spu);
+}
+
+void spusim_set_flags(spusim *spu, unsigned flags)
+{
+    spu->flags = flags;
+    spu->execute = flags & SPUSIM_PORTABLE ? spusim_execute_portable : spusim_fastest_executor();
+}
+
+void spusim_set_memory(spusim *spu, void *bytes, size_t size)
+{
+    spu->memory.bytes = bytes;
+    spu->memory.size = size;
+}
+
+void spusim_set_writer(spusim *spu, spusim_writer *writer, void *user)
+{
+    spu->writer = writer;
+    spu->writer_user = user;
+}
+
+void spusim_set_timeline(spusim *spu, spusim_timeline *timeline)
+{
+    spu->timeline = timeline && timeline->capacity ? timeline : NULL;
+    spu->recording = 0;
+    if (timeline)
+        timeline->count = 0;
+}
+
+const char *spusim_message(const spusim *spu) { return spu->message; }
+
+uint8_t *spusim_local_store(spusim *spu)
+{
+    spu->ls_exposed = 1;
+    return spu->ls;
+}
+
+void spusim_get_register(const spusim *spu, unsigned number, uint8_t bytes[16])
+{
+    store_quad(bytes, &spu->reg[number % 128]);
+}
+
+void spusim_start(spusim *spu, uint64_t id, uint64_t argp, uint64_t envp)
+{
+    uint64_t arguments[] = {id, argp, envp, spu->memory.host ? (uintptr_t)spu->ls : 0};
+    memset(spu->reg, 0, sizeof spu->reg);
+    for (int i = 0; i < 4; i++) {
+        spu->reg[1].w[i] = STACK_TOP;
+        spu->reg[3 + i].d[DOUBLE(0)] = arguments[i];
+    }
+    spusim_mfc_reset(spu);
+    spusim_restart_pipeline(spu);
+    spu->channels.interrupts = 0;
+    spu->stop.reason = SPUSIM_RUNNING;
+    spu->pc = spu->entry;
+}
+
+void spusim_fault(spusim *spu, spusim_reason reason, uint32_t pc, const char *format, ...)
+{
+    if (faulted(spu))
+        return;
+    spu->stop = (spusim_stop){reason, 0, pc};
+    const spusim_function *function = spusim_function_at(spu, pc);
+    int used = function->size ? sprintf(spu->message, "at 0x%05x (%.40s+0x%x): ", (unsigned)pc,
+                                        function->name, (unsigned)(pc - function->address))
+                              : sprintf(spu->message, "at 0x%05x: ", (unsigned)pc);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(spu->message + used, sizeof spu->message - (size_t)used, format, arguments);
+    va_end(arguments);
+}
+
+/* The ABI keeps the bytes left above the heap in word 1 of the stack pointer. A stack that lay in
+ * the data from the start, as a coroutine's does, is the program's own affair. */
+static void check_stack(spusim *spu, const quad *before, uint32_t pc)
+{
+    int32_t now = (int32_t)PREFERRED(spu->reg[1]), end = (int32_t)spu->image_end;
+    if ((int32_t)PREFERRED(*before) < end)
+        return;
+    if (now < end)
+        spusim_fault(spu, SPUSIM_STACK_OVERFLOW, pc,
+                     "stack overflow: the stack runs %lu bytes into the program's data, which ends "
+                     "at 0x%05x",
+                     (unsigned long)((uint32_t)end - (uint32_t)now), (unsigned)end);
+    else if ((int32_t)before->w[WORD(1)] > 0 && (int32_t)spu->reg[1].w[WORD(1)] < 0)
+        spusim_fault(spu, SPUSIM_STACK_OVERFLOW, pc,
+                     "stack overflow: the stack runs %u bytes into the heap",
+                     (unsigned)-spu->reg[1].w[WORD(1)]);
+}
+
+static int branch_taken(spusim *spu, const struct instruction *in)
+{
+    uint32_t tested = PREFERRED(spu->reg[in->rc]);
+    switch (in->op) {
+    case OP_brz:
+    case OP_biz:
+        return tested == 0;
+    case OP_brnz:
+    case OP_binz:
+        return tested != 0;
+    case OP_brhz:
+    case OP_bihz:
+        return (tested & 0xffff) == 0;
+    case OP_brhnz:
+    case OP_bihnz:
+        return (tested & 0xffff) != 0;
+    case OP_bisled:
+        return spusim_event_pending(spu);
+    default:
+        return 1;
+    }
+}
+
+static int halts(const spusim *spu, const struct instruction *in)
+{
+    uint32_t a = PREFERRED(spu->reg[in->ra]), b = PREFERRED(spu->reg[in->rb]) + in->imm;
+    if (in->op <= OP_heqi)
+        return a == b;
+    return in->op <= OP_hgti ? (int32_t)a > (int32_t)b : a > b;
+}
+
+static void stop(spusim *spu, uint32_t code, uint32_t pc)
+{
+    spusim_restart_pipeline(spu);
+    if ((code & ~0xffu) == STOP_CALL && !spu->no_callbacks)
+        spusim_library_call(spu, code);
+    else if ((code & ~0xffu) == STOP_EXIT)
+        spu->stop = (spusim_stop){SPUSIM_EXITED, code & 0xff, pc};
+    else
+        spu->stop = (spusim_stop){SPUSIM_STOPPED, code, pc};
+}
+
+static void control(spusim *spu, const struct instruction *in)
+{
+    uint32_t pc = spu->pc, next = (pc + 4) & LS_MASK;
+    uint32_t target =
+        in->op == OP_iret ? spu->channels.srr0 : PREFERRED(spu->reg[in->ra]) + in->imm;
+    target &= LS_MASK & ~3u;
+
+    if (in->op <= OP_bihnz) {
+        int taken = branch_taken(spu, in);
+        spusim_time_control(spu, in, taken ? target : NOT_TAKEN);
+        spu->reg[in->rt] = scalar(next);
+        if (taken && in->aux)
+            spu->channels.interrupts = in->aux == INTERRUPTS_ON;
+        spu->pc = taken ? target : next;
+    } else if (in->op == OP_invalid) {
+        spusim_fault(spu, SPUSIM_BAD_INSTRUCTION, pc, "unknown opcode 0x%08x",
+                     (unsigned)load_be32(spu->ls + pc));
+    } else if (in->op >= OP_rdch) {
+        if (spusim_channel(spu, in))
+            spu->pc = next;
+    } else {
+        spusim_time_control(spu, in, target);
+        spu->pc = next;
+        if (in->op >= OP_heq && in->op <= OP_hlgti && halts(spu, in))
+            spusim_fault(spu, SPUSIM_HALTED, pc, "halted by a halt instruction");
+        else if (in->op == OP_stop || in->op == OP_stopd)
+            stop(spu, in->op == OP_stop ? in->imm : STOPD_CODE, pc);
+        else if (in->op == OP_mfspr) /* the Cell's SPU has no special-purpose registers */
+            spu->reg[in->rt] = scalar(0);
+    }
+}
+
+static void step(spusim *spu)
+{
+    if (spu->channels.interrupts && spusim_event_pending(spu)) {
+        spu->channels.srr0 = spu->pc;
+        spu->channels.interrupts = 0;
+        spu->pc = 0;
+        spusim_restart_pipeline(spu);
+    }
+    if (spu->code_changed)
+        spusim_drop_spans(spu);
+    struct span *span = spu->span_at[spu->pc / 4];
+    if (!span)
+        span = spusim_decode_span(spu, spu->pc);
+    if (!span) {
+        spusim_fault(spu, SPUSIM_NO_MEMORY, spu->pc, "the host is out of memory");
+        return;
+    }
+    spu->stats = span->stats;
+    if (span->count) {
+        quad stack = spu->reg[1];
+        unsigned count = spu->execute(spu, span);
+        spusim_time_span(spu, span, count);
+        spu->pc = (spu->pc + 4 * count) & LS_MASK;
+        if (spu->code_changed || faulted(spu))
+            return;
+        if (span->moves_stack)
+            check_stack(spu, &stack, span->address + 4 * (count - 1));
+    }
+    if (span->has_control)
+        control(spu, &span->code[span->count]);
+}
+
+spusim_stop spusim_run(spusim *spu, uint64_t cycles)
+{
+    if (faulted(spu))
+        return spu->stop;
+    uint64_t end = cycles > NEVER - spu->cycle ? NEVER : spu->cycle + cycles;
+    spu->stop.reason = SPUSIM_RUNNING;
+    spu->code_changed |= spu->ls_exposed;
+    while (spu->stop.reason == SPUSIM_RUNNING && spu->cycle < end) {
+        /* Quanta end at fixed cycles, so how the caller slices a run changes nothing. */
+        uint64_t report = (spu->cycle / QUANTUM + 1) * QUANTUM;
+        uint64_t pause = report < end ? report : end;
+        while (spu->stop.reason == SPUSIM_RUNNING && spu->cycle < pause)
+            step(spu);
+        if (spu->cycle >= report) {
+            spusim_bus_progress(spu->seat, spu->cycle);
+            spusim_mfc_land_old(spu);
+        }
+    }
+    /* The MFC goes on while the SPU stands still. */
+    if (spu->stop.reason != SPUSIM_RUNNING)
+        spusim_mfc_drain(spu);
+    if (spu->stop.reason == SPUSIM_RUNNING)
+        spu->stop.address = spu->pc;
+    return spu->stop;
+}
+
+const char *spusim_counter_name(enum spusim_counter counter)
+{
+    static const char *const names[SPUSIM_COUNTERS] = {
+        [SPUSIM_CYCLES] = "cycles",
+        [SPUSIM_INSTRUCTIONS] = "instructions",
+        [SPUSIM_EVEN] = "even_instructions",
+        [SPUSIM_ODD] = "odd_instructions",
+        [SPUSIM_SINGLE] = "single_issue_cycles",
+        [SPUSIM_DUAL] = "dual_issue_cycles",
+        [SPUSIM_NOP] = "nop_cycles",
+        [SPUSIM_BRANCH_STALL] = "branch_stall_cycles",
+        [SPUSIM_FETCH_STALL] = "fetch_stall_cycles",
+        [SPUSIM_DEPENDENCY_STALL] = "dependency_stall_cycles",
+        [SPUSIM_FP_CONFLICT_STALL] = "fp_conflict_stall_cycles",
+        [SPUSIM_HINT_STALL] = "hint_stall_cycles",
+        [SPUSIM_DOUBLE_STALL] = "double_precision_stall_cycles",
+        [SPUSIM_CHANNEL_STALL] = "channel_stall_cycles",
+        [SPUSIM_DMA_STALL] = "dma_conflict_stall_cycles",
+        [SPUSIM_DMA_COMMANDS] = "dma_commands",
+        [SPUSIM_DMA_BYTES] = "dma_bytes",
+    };
+    return (unsigned)counter < SPUSIM_COUNTERS ? names[counter] : NULL;
+}
+
+const spusim_function *spusim_functions(const spusim *spu, size_t *count)
+{
+    *count = spu->function_count;
+    return spu->functions;
+}
+
+spusim_stats spusim_total(const spusim *spu)
+{
+    spusim_stats total = {{0}};
+    for (size_t f = 0; f < spu->function_count; f++)
+        for (int i = 0; i < SPUSIM_COUNTERS; i++)
+            total.count[i] += spu->functions[f].stats.count[i];
+    return total;
+}

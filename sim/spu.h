@@ -1,0 +1,340 @@
+/* The state of one SPE, and what the simulator's files call in each other. */
+#ifndef SPUSIM_SPU_H
+#define SPUSIM_SPU_H
+
+#include <pthread.h>
+#include <stddef.h>
+
+#include "bus.h"
+#include "isa.h"
+
+#define NEVER UINT64_MAX
+#define OTHER_CODE "(other)"
+#define LS_QUADS (SPUSIM_LS_BYTES / 16)
+
+/* ---- timing.c: when instructions issue */
+
+/* Times count from the cycle of the latest issue, and the past is cut off, so that two equal
+ * situations have equal bytes and the timing of a span can be looked up. */
+struct pipeline {
+    int16_t ready[REGISTER_SLOTS];
+    int16_t floor, floor_cause; /* the earliest next issue, after a branch or double precision */
+    int16_t partner;            /* what the next instruction could pair with */
+    int16_t fp6_ban;            /* the cycle after an FP7 issue */
+    int16_t lines;              /* which of the coming instruction lines are fetched */
+    int16_t fetch_try, fetch_deadline;
+    int16_t padding;
+};
+
+struct hint {
+    uint32_t branch, target;
+    uint64_t cycle, instruction; /* when it issued */
+    int valid;
+};
+
+struct timing {
+    struct pipeline pipeline;
+    uint64_t instructions;
+    struct hint hint, old_hint;
+    uint64_t channel_free[128];
+    uint64_t dma_from, dma_until; /* while DMA competes for local store */
+};
+
+/* A straight run of instructions, decoded. */
+struct span {
+    struct span *next;
+    uint32_t address;
+    uint16_t count;      /* not including `control` */
+    uint8_t has_control; /* code[count] is a branch, hint, halt, stop or channel instruction */
+    uint8_t moves_stack; /* code[count - 1] adjusts the stack pointer */
+    uint8_t uses_port;
+    spusim_stats *stats;
+    struct memo *memos;
+    struct instruction code[];
+};
+
+/* Where the next instruction comes from as after a branch, at no cost. Forgets the hint. */
+void spusim_restart_pipeline(spusim *spu);
+void spusim_time_span(spusim *spu, struct span *span, unsigned count);
+void spusim_free_memos(struct span *span);
+/* Times a control instruction. A branch passes where it leads, or NOT_TAKEN. */
+void spusim_time_control(spusim *spu, const struct instruction *in, uint32_t target);
+#define NOT_TAKEN UINT32_MAX
+/* A channel instruction issues no earlier than spusim_channel_earliest; `ready` is when the channel
+ * lets it through. */
+uint64_t spusim_channel_earliest(const spusim *spu, const struct instruction *in);
+void spusim_time_channel(spusim *spu, const struct instruction *in, uint64_t ready);
+
+/* ---- mfc.c and watch.c: DMA, and the local store that it has to itself */
+
+struct command {
+    struct request request;
+    enum { FREE, HELD, POSTED, STALLED } state; /* HELD: ordered behind a stalled list */
+    uint64_t serial, tag_barrier, all_barrier;  /* its own, and those of the barriers before it */
+    uint64_t ea, cycle;
+    uint32_t lsa, size, pc;
+    uint32_t part_size; /* of the list, up to its next stall */
+    int stalls;
+};
+
+/* Bytes of local store that the program must leave alone until it has seen a tag complete. */
+struct claim {
+    uint64_t serial;
+    uint32_t lsa, size, pc;
+    uint8_t tag, incoming;
+};
+
+enum { MAX_CLAIMS = 127 };
+
+struct mfc {
+    uint32_t lsa, eah, eal, size, tag;
+    struct command queue[MFC_QUEUE];
+    unsigned queued;
+    uint64_t serial;
+    uint64_t tag_barrier[MFC_TAGS], all_barrier; /* serials */
+    uint64_t last_all_barrier[MFC_TAGS];         /* the one before each tag's latest command */
+    uint64_t next_post;                          /* the bus takes one request a cycle */
+    uint64_t tag_finish[MFC_TAGS];               /* of the commands that have left the queue */
+    uint32_t stalled_tags;                       /* not yet reported */
+    struct claim claims[MAX_CLAIMS];
+    unsigned claim_count;
+    struct reservation {
+        int held, status_ready;
+        uint32_t status;
+        uint64_t ea, finish;
+        uint8_t line[128];
+    } atomic;
+};
+
+/* Each quadword of local store has a watch word: counts of claims, and whether it is decoded. */
+enum { WATCH_OUT = 1, WATCH_CODE = 0x80, WATCH_IN = 0x100, WATCH_ANY_IN = 0x7f00 };
+
+void spusim_mfc_reset(spusim *spu);
+void spusim_mfc_enqueue(spusim *spu, uint32_t opcode);
+/* The first cycle from `now` with a free place in the queue, or NEVER. If the SPU is `waiting` for
+ * it, the place is freed. */
+uint64_t spusim_mfc_room(spusim *spu, uint64_t now, int waiting);
+/* The cycle from which no command with a tag in `mask` is left, or NEVER. */
+uint64_t spusim_mfc_tags_finish(spusim *spu, uint32_t mask, uint64_t now);
+/* The first cycle at which a list stalls, or NEVER. */
+uint64_t spusim_mfc_next_stall(spusim *spu, uint64_t now);
+/* Moves the data of the commands with a tag in `mask` that have finished by `cycle`. */
+void spusim_mfc_land(spusim *spu, uint32_t mask, uint64_t cycle, uint64_t now);
+/* The same for commands posted long ago, which nobody has asked about, and for all of them. */
+void spusim_mfc_land_old(spusim *spu);
+void spusim_mfc_drain(spusim *spu);
+void spusim_mfc_acknowledge(spusim *spu, uint32_t tag);
+/* The program has learnt that the commands up to `serial` with these tags are complete. */
+void spusim_mfc_observe(spusim *spu, uint32_t tags, uint64_t serial);
+uint32_t spusim_mfc_take_stalls(spusim *spu);
+
+/* The values are the atomic status that each command reports on success. */
+enum atomic { PUT_IF = 0, PUT_ALWAYS = 2, RESERVE = 4 };
+void spusim_atomic(spusim *spu, enum atomic command, uint64_t ea, uint32_t lsa);
+
+void spusim_claim(spusim *spu, const struct command *command, uint32_t lsa, uint32_t size,
+                  int incoming);
+void spusim_release_claims(spusim *spu, uint32_t tags, uint64_t before_serial);
+/* The slow paths for watched quadwords. They return nonzero if the span must end here. */
+int spusim_watched_load(spusim *spu, uint32_t address, uint32_t pc);
+int spusim_watched_store(spusim *spu, uint32_t address, const quad *value, uint32_t pc);
+void spusim_note_write(spusim *spu, uint32_t lsa, uint32_t size);
+
+/* ---- memory.c: what effective addresses lead to */
+
+enum { KNOWN_PAGES = 256 };
+
+struct memory {
+    uint8_t *bytes; /* simulated memory, unless `host` is set */
+    size_t size;
+    int host;
+    uintptr_t known[2][KNOWN_PAGES]; /* 1 + the numbers of host pages found readable, writable */
+};
+
+/* Returns 0, or -1 if there is no such memory. */
+int spusim_transfer(struct memory *memory, int put, uint64_t ea, uint8_t *local, uint32_t size);
+void spusim_forget_pages(struct memory *memory);
+
+/* ---- channels.c and mailbox.c */
+
+enum channel {
+    CH_EVENT_STATUS = 0,
+    CH_WRITE_EVENT_MASK = 1,
+    CH_EVENT_ACKNOWLEDGE = 2,
+    CH_SIGNAL_1 = 3,
+    CH_SIGNAL_2 = 4,
+    CH_WRITE_DECREMENTER = 7,
+    CH_READ_DECREMENTER = 8,
+    CH_MULTISOURCE_SYNC = 9,
+    CH_READ_EVENT_MASK = 11,
+    CH_READ_TAG_MASK = 12,
+    CH_MACHINE_STATUS = 13,
+    CH_WRITE_SRR0 = 14,
+    CH_READ_SRR0 = 15,
+    CH_LSA = 16,
+    CH_EAH = 17,
+    CH_EAL = 18,
+    CH_SIZE = 19,
+    CH_TAG = 20,
+    CH_COMMAND = 21,
+    CH_WRITE_TAG_MASK = 22,
+    CH_TAG_UPDATE = 23,
+    CH_TAG_STATUS = 24,
+    CH_STALL_STATUS = 25,
+    CH_STALL_ACKNOWLEDGE = 26,
+    CH_ATOMIC_STATUS = 27,
+    CH_OUT_MAILBOX = 28,
+    CH_IN_MAILBOX = 29,
+    CH_OUT_INTERRUPT = 30,
+    CHANNELS
+};
+
+enum { IN_MAILBOX_WORDS = 4 };
+
+struct mailboxes {
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    uint64_t changes;
+    uint32_t in[IN_MAILBOX_WORDS], out[2], signal[2];
+    uint8_t in_count, out_full[2], signal_pending[2], signal_or[2];
+    uint32_t events; /* raised by the PPU's side and not yet collected */
+};
+
+enum {
+    EVENT_TAG = 0x1,
+    EVENT_LIST_STALL = 0x2,
+    EVENT_QUEUE = 0x8,
+    EVENT_IN_MAILBOX = 0x10,
+    EVENT_DECREMENTER = 0x20,
+    EVENT_OUT_INTERRUPT = 0x40,
+    EVENT_OUT_MAILBOX = 0x80,
+    EVENT_SIGNAL_2 = 0x100,
+    EVENT_SIGNAL_1 = 0x200,
+    EVENT_MULTISOURCE = 0x1000
+};
+
+struct channels {
+    uint32_t tag_mask;
+    struct {
+        enum { NO_REQUEST, REQUESTED, ANSWERED } state;
+        uint32_t mode, status;
+        uint64_t cycle;  /* of the request, and then of the answer */
+        uint64_t serial; /* of the last command that the answer covers */
+        int announced;   /* as an event */
+    } update;
+    uint32_t decrementer;
+    uint64_t decrementer_tick, decrementer_event;
+    int decrementer_running;
+    uint32_t events, event_mask, srr0;
+    int event_count, interrupts, queue_was_full, stall_announced;
+    uint64_t changes_seen; /* of the mailboxes, when the SPU began to wait */
+};
+
+/* Carries out rdch, wrch or rchcnt. Returns 0 if the instruction could not complete. */
+int spusim_channel(spusim *spu, const struct instruction *in);
+/* Whether an enabled event is pending. */
+int spusim_event_pending(spusim *spu);
+/* The SPU's side of the mailbox and signal channels. `access` returns 0 if it would block. */
+uint32_t spusim_mailbox_count(spusim *spu, uint32_t channel);
+int spusim_mailbox_access(spusim *spu, uint32_t channel, uint32_t *word);
+uint32_t spusim_mailbox_events(spusim *spu);
+/* Blocks until the mailboxes have changed more often than `seen`. */
+void spusim_mailbox_wait(spusim *spu, uint64_t seen);
+uint64_t spusim_mailbox_changes(spusim *spu);
+
+/* ---- execute.c, execute_x86.c and float.c: what instructions do */
+
+/* Runs the span's instructions up to its control instruction. Returns how many ran, which is fewer
+ * after a fault or a store into code. */
+typedef unsigned executor(spusim *spu, const struct span *span);
+executor spusim_execute_portable;
+/* The fastest executor that this processor can run. */
+executor *spusim_fastest_executor(void);
+/* Any one instruction but a load, a store or a control instruction. */
+void spusim_compute(spusim *spu, const struct instruction *in);
+quad spusim_float(spusim *spu, const struct instruction *in);
+
+/* ---- spans.c, elf.c, library.c and core.c */
+
+struct span *spusim_decode_span(spusim *spu, uint32_t address);
+void spusim_drop_spans(spusim *spu);
+spusim_function *spusim_function_at(const spusim *spu, uint32_t address);
+/* As spusim_load with no SPU: returns 0, or -1 with the cause in `message`. */
+int spusim_check_elf(const uint8_t *image, size_t size, char *message);
+/* Serves the library call that `stop code` makes, or faults. */
+void spusim_library_call(spusim *spu, uint32_t code);
+
+#ifdef __GNUC__
+__attribute__((format(printf, 4, 5)))
+#endif
+void spusim_fault(spusim *spu, spusim_reason reason, uint32_t pc, const char *format, ...);
+
+struct spusim {
+    quad reg[REGISTER_SLOTS];
+    uint8_t *ls;
+    uint16_t watch[LS_QUADS];
+    uint32_t pc;
+    uint64_t cycle; /* of the latest issue */
+    quad fpscr;
+    spusim_stop stop;
+    char message[SPUSIM_TEXT_BYTES];
+
+    struct timing timing;
+    struct channels channels;
+    struct mailboxes mailboxes;
+    struct mfc mfc;
+    struct memory memory;
+    struct seat *seat;
+
+    executor *execute;
+    struct span *spans, *span_at[SPUSIM_LS_BYTES / 4];
+    size_t decoded; /* instructions in `spans` */
+    int code_changed, ls_exposed;
+
+    uint32_t entry, image_end;
+    spusim_function *functions; /* never empty: "(other)" is last */
+    size_t function_count;
+    spusim_stats *stats; /* of the function that is running */
+    spusim_timeline *timeline;
+    int recording;
+
+    unsigned flags;
+    int no_callbacks;
+    spusim_writer *writer;
+    void *writer_user;
+};
+
+static inline int faulted(const spusim *spu) { return spu->stop.reason >= SPUSIM_HALTED; }
+
+static inline quad load_quad(const uint8_t *bytes)
+{
+    quad value;
+    for (int i = 0; i < 16; i++)
+        value.b[BYTE(i)] = bytes[i];
+    return value;
+}
+
+static inline void store_quad(uint8_t *bytes, const quad *value)
+{
+    for (int i = 0; i < 16; i++)
+        bytes[i] = value->b[BYTE(i)];
+}
+
+/* The local address of a load or store of any form: registers that it lacks read as zero. */
+static inline uint32_t effective_quad(const spusim *spu, const struct instruction *in)
+{
+    uint32_t sum = PREFERRED(spu->reg[in->ra]) + PREFERRED(spu->reg[in->rb]) + in->imm;
+    return sum & LS_MASK & ~15u;
+}
+
+/* A channel's value or a link address: a word in the preferred slot, and zeros. */
+static inline quad scalar(uint32_t word)
+{
+    quad value = {{0}};
+    PREFERRED(value) = word;
+    return value;
+}
+
+spusim *spusim_create_on(struct bus *bus);
+
+#endif
