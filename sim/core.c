@@ -31,6 +31,7 @@ spusim *spusim_create_on(struct bus *bus)
         spusim_destroy(spu);
         return NULL;
     }
+    spu->memory.ls = spu->ls;
     spu->functions->name = OTHER_CODE;
     spu->function_count = 1;
     spu->stats = &spu->functions->stats;
@@ -75,6 +76,7 @@ void spusim_set_memory(spusim *spu, void *bytes, size_t size)
 {
     spu->memory.bytes = bytes;
     spu->memory.size = size;
+    spu->memory.allocated = 0;
 }
 
 void spusim_set_writer(spusim *spu, spusim_writer *writer, void *user)
@@ -106,7 +108,8 @@ void spusim_get_register(const spusim *spu, unsigned number, uint8_t bytes[16])
 
 void spusim_start(spusim *spu, uint64_t id, uint64_t argp, uint64_t envp)
 {
-    uint64_t arguments[] = {id, argp, envp, spu->memory.host ? (uintptr_t)spu->ls : 0};
+    uint64_t arguments[] = {id, argp, envp,
+                            spu->memory.host ? (uintptr_t)spu->ls : SPUSIM_LS_ADDRESS};
     memset(spu->reg, 0, sizeof spu->reg);
     for (int i = 0; i < 4; i++) {
         spu->reg[1].w[i] = STACK_TOP;
@@ -208,6 +211,8 @@ static void control(spusim *spu, const struct instruction *in)
         if (taken && in->aux)
             spu->channels.interrupts = in->aux == INTERRUPTS_ON;
         spu->pc = taken ? target : next;
+        if (spu->pc == pc && in->rt == NO_TARGET && !spu->channels.interrupts)
+            spusim_fault(spu, SPUSIM_DEADLOCK, pc, "a branch to itself can never end");
     } else if (in->op == OP_invalid) {
         spusim_fault(spu, SPUSIM_BAD_INSTRUCTION, pc, "unknown opcode 0x%08x",
                      (unsigned)load_be32(spu->ls + pc));

@@ -148,47 +148,40 @@ static uint32_t integer_to_single(uint32_t word, int scale, int is_signed, uint3
     return to_single((struct number){0, negative ? -word : word, -scale, negative}, status);
 }
 
-/* frest and frsqest cut the significand's range into 32 steps, and give for the operand's step a
- * 13-bit base and a 10-bit slope, from which fi interpolates. The chip's tables are computed here
- * as chords instead: the ISA's accuracy is met, but the low bits may differ from the chip's. */
-enum { STEP_BITS = 18, FI_BITS = 19 };
+/* frest and frsqest look up a 13-bit base and a 10-bit slope, from which fi interpolates with the
+ * operand's low 19 bits. The tables are the chip's, as the RPCS3 project published them. */
+enum { TABLE_SHIFT = 18, FI_BITS = 19 };
 
-static uint64_t square_root(uint64_t x)
-{
-    uint64_t root = 0;
-    for (uint64_t bit = 1u << 31; bit; bit >>= 1)
-        if ((root + bit) * (root + bit) <= x)
-            root += bit;
-    return root;
-}
+static const uint32_t reciprocals[32] = {
+    0x7ffbe0, 0x7f87a6, 0x70ef72, 0x708b40, 0x638b12, 0x633aea, 0x5792c4, 0x574aa0,
+    0x4cca7e, 0x4c9262, 0x430a44, 0x42d62a, 0x3a2e12, 0x39fdfa, 0x3215e4, 0x31f1d2,
+    0x2aa9be, 0x2a85ac, 0x23d59a, 0x23bd8e, 0x1d8576, 0x1d8576, 0x17ad5a, 0x17ad5a,
+    0x124543, 0x124543, 0x0d392d, 0x0d392d, 0x08851a, 0x08851a, 0x041d07, 0x041d07,
+};
 
-/* With 23 fraction bits, 2/x for x = 1 + n/64, or 2/sqrt(x) for that x doubled if `doubled`. */
-static uint32_t curve(int root, int doubled, uint32_t n)
-{
-    uint64_t x = (uint64_t)(64 + n) << doubled;
-    return (uint32_t)(root ? square_root((UINT64_C(1) << 54) / x) : (UINT64_C(1) << 30) / x);
-}
+/* For even exponents, then for odd ones. */
+static const uint32_t reciprocal_roots[64] = {
+    0x350160, 0x34e954, 0x2f993d, 0x2f993d, 0x2aa523, 0x2aa523, 0x26190d, 0x26190d,
+    0x21e4f9, 0x21e4f9, 0x1e00e9, 0x1e00e9, 0x1a5cd9, 0x1a5cd9, 0x16f8cb, 0x16f8cb,
+    0x13ccc0, 0x13ccc0, 0x10ccb3, 0x10ccb3, 0x0e00aa, 0x0e00aa, 0x0b58a1, 0x0b58a1,
+    0x08d498, 0x08d498, 0x067491, 0x067491, 0x043089, 0x043089, 0x020c83, 0x020c83,
+    0x7ffdf4, 0x7fd1de, 0x7859c8, 0x783dba, 0x71559c, 0x71559c, 0x6ae57c, 0x6ae57c,
+    0x64f561, 0x64f561, 0x5f7149, 0x5f7149, 0x5a4d33, 0x5a4d33, 0x55811f, 0x55811f,
+    0x51050f, 0x51050f, 0x4cc8fe, 0x4cc8fe, 0x48d0f0, 0x48d0f0, 0x4510e4, 0x4510e4,
+    0x4180d7, 0x4180d7, 0x3e24cc, 0x3e24cc, 0x3af4c3, 0x3af4c3, 0x37e8ba, 0x37e8ba,
+};
 
 static uint32_t estimate(uint32_t word, int root, quad *fpscr, int slot)
 {
-    int exponent = (int)(word >> 23 & 255), doubled = root && exponent % 2 == 0;
-    /* fi scales the slope by the low 19 bits, which for frest span two steps. */
-    uint32_t step = root ? (word >> FI_BITS & 15) * 4 : (word >> STEP_BITS & 31) * 2;
-    uint32_t width = root ? 4 : 2;
-    uint32_t start = curve(root, doubled, step), end = curve(root, doubled, step + width);
-    uint32_t sag = (start + end) / 2 - curve(root, doubled, step + width / 2);
-    uint32_t slope = ((start - end) * (4 / width) + 512) >> 10;
-    uint32_t base = start - sag / 2 + (step % 4 ? slope << 9 : 0);
-    base = (base + 512) >> 10;
-    base = base < 0x3fff ? base : 0x3fff;
-
+    int exponent = (int)(word >> 23 & 255);
     int result = root ? 190 - (exponent + 1) / 2 : 253 - exponent;
     if (exponent == 0) {
         fpscr->w[WORD(3)] |= 0x800u >> slot; /* division by zero */
         result = 255;
     }
-    return (root ? 0 : word & SP_SIGN) | (uint32_t)(result > 0 ? result : 0) << 23 |
-           (base & 0x1fff) << 10 | (slope < 1023 ? slope : 1023);
+    uint32_t index = word >> TABLE_SHIFT;
+    return (uint32_t)(result > 0 ? result : 0) << 23 |
+           (root ? reciprocal_roots[index % 64] : (word & SP_SIGN) | reciprocals[index % 32]);
 }
 
 static uint32_t interpolate(uint32_t a, uint32_t b, uint32_t *status)

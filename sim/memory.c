@@ -9,6 +9,10 @@
 
 enum { PAGE = 4096 }; /* no host's pages are smaller */
 
+/* Cycles for an atomic command on the same line as the one before, fitted to a PS3. That any other
+ * line adds a get's latency is a guess. */
+enum { CACHED_ATOMIC = 200 };
+
 /* Has the kernel copy a byte, so that a bad address is an error and not a crash. */
 static int kernel_copies(uint8_t *to, uint8_t *from)
 {
@@ -53,6 +57,8 @@ int spusim_transfer(struct memory *memory, int put, uint64_t ea, uint8_t *local,
         if (ea > UINTPTR_MAX - size || !host_has(memory, put, (uintptr_t)ea, local, size))
             return -1;
         remote = (uint8_t *)(uintptr_t)ea;
+    } else if (ea - SPUSIM_LS_ADDRESS <= SPUSIM_LS_BYTES - size) {
+        remote = memory->ls + (ea - SPUSIM_LS_ADDRESS);
     } else {
         if (ea > memory->size || size > memory->size - ea)
             return -1;
@@ -71,14 +77,13 @@ void spusim_atomic(spusim *spu, enum atomic command, uint64_t ea, uint32_t lsa)
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     struct reservation *atomic = &spu->mfc.atomic;
     uint8_t line[sizeof atomic->line], *local = spu->ls + lsa;
-    int failed = 0, lost = 0;
+    int failed = 0, lost = 0, cached = atomic->cached && atomic->ea == ea;
 
     pthread_mutex_lock(&lock);
     if (command == RESERVE) {
         spusim_note_write(spu, lsa, sizeof line);
         failed = spusim_transfer(&spu->memory, 0, ea, local, sizeof line);
         memcpy(atomic->line, local, sizeof line);
-        atomic->ea = ea;
     } else if (command == PUT_IF) {
         failed = spusim_transfer(&spu->memory, 0, ea, line, sizeof line);
         lost = failed || !atomic->held || atomic->ea != ea ||
@@ -95,5 +100,7 @@ void spusim_atomic(spusim *spu, enum atomic command, uint64_t ea, uint32_t lsa)
     atomic->held = command == RESERVE;
     atomic->status = (uint32_t)command | (uint32_t)lost;
     atomic->status_ready = 1;
-    atomic->finish = spu->cycle + (command == RESERVE ? GET_LATENCY : PUT_LATENCY);
+    atomic->finish = spu->cycle + CACHED_ATOMIC + (cached ? 0 : GET_LATENCY);
+    atomic->ea = ea;
+    atomic->cached = 1;
 }

@@ -99,7 +99,7 @@ struct mfc {
     struct claim claims[MAX_CLAIMS];
     unsigned claim_count;
     struct reservation {
-        int held, status_ready;
+        int held, cached, status_ready;
         uint32_t status;
         uint64_t ea, finish;
         uint8_t line[128];
@@ -146,7 +146,8 @@ enum { KNOWN_PAGES = 256 };
 
 struct memory {
     uint8_t *bytes; /* simulated memory, unless `host` is set */
-    size_t size;
+    size_t size, allocated;
+    uint8_t *ls; /* appears in simulated memory at SPUSIM_LS_ADDRESS */
     int host;
     uintptr_t known[2][KNOWN_PAGES]; /* 1 + the numbers of host pages found readable, writable */
 };

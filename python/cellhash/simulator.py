@@ -118,6 +118,10 @@ class Spu:
         return [Function(*fields) for fields in self._spu.functions()]
 
     @property
+    def cycles(self) -> int:
+        return self._spu.cycles()
+
+    @property
     def stats(self) -> dict[str, int]:
         total: Counter[str] = Counter()
         for function in self.functions:

@@ -168,6 +168,12 @@ static PyObject *spu_signal(PyObject *object, PyObject *args)
     Py_RETURN_NONE;
 }
 
+static PyObject *spu_cycles(PyObject *object, PyObject *unused)
+{
+    (void)unused;
+    return PyLong_FromUnsignedLongLong(spusim_total(((Spu *)object)->spu).count[SPUSIM_CYCLES]);
+}
+
 static PyObject *spu_functions(PyObject *object, PyObject *unused)
 {
     (void)unused;
@@ -225,6 +231,7 @@ static PyMethodDef spu_methods[] = {
     {"mailbox_write", spu_mailbox_write, METH_VARARGS, NULL},
     {"mailbox_read", spu_mailbox_read, METH_VARARGS, NULL},
     {"signal", spu_signal, METH_VARARGS, NULL},
+    {"cycles", spu_cycles, METH_NOARGS, NULL},
     {"functions", spu_functions, METH_NOARGS, NULL},
     {"watch", spu_watch, METH_VARARGS, NULL},
     {"timeline", spu_timeline, METH_NOARGS, NULL},

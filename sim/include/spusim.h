@@ -24,8 +24,9 @@ extern "C" {
 #endif
 
 #define SPUSIM_LS_BYTES 0x40000u
-#define SPUSIM_CYCLES_PER_TICK 40 /* of the decrementer, as on a PS3 */
-#define SPUSIM_TEXT_BYTES 256     /* holds any message or disassembly */
+#define SPUSIM_LS_ADDRESS 0xc0000000u /* its effective address, except under libspe2 */
+#define SPUSIM_CYCLES_PER_TICK 40     /* of the decrementer, as on a PS3 */
+#define SPUSIM_TEXT_BYTES 256         /* holds any message or disassembly */
 
 typedef struct spusim spusim;
 
