@@ -1,0 +1,41 @@
+"""Executable models of hash functions, and estimates of their speed on machines described in files.
+
+Names are loaded on first use, so importing the package costs next to nothing.
+"""
+
+import importlib
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from cellhash_estimator.errors import EstimatorError, RequestError
+    from cellhash_estimator.estimating import Estimate, estimate
+    from cellhash_estimator.hashing import Hasher, digest
+    from cellhash_estimator.model import Block, Core, Form, Model, Tail, fill, pack
+    from cellhash_estimator.models import algorithms
+    from cellhash_estimator.platform_file import load_platform, platform_names
+    from cellhash_estimator.published import paper_spe
+    from cellhash_estimator.word import Table, Word, choose, constant, join, majority
+
+_HOMES = {
+    "errors": ("EstimatorError", "RequestError"),
+    "estimating": ("Estimate", "estimate"),
+    "hashing": ("Hasher", "digest"),
+    "model": ("Block", "Core", "Form", "Model", "Tail", "fill", "pack"),
+    "models": ("algorithms",),
+    "platform_file": ("load_platform", "platform_names"),
+    "published": ("paper_spe",),
+    "word": ("Table", "Word", "choose", "constant", "join", "majority"),
+}
+
+__all__ = [
+    "Block", "Core", "Estimate", "EstimatorError", "Form", "Hasher", "Model", "RequestError",
+    "Table", "Tail", "Word", "algorithms", "choose", "constant", "digest", "estimate", "fill",
+    "join", "load_platform", "majority", "pack", "paper_spe", "platform_names",
+]  # fmt: skip
+
+
+def __getattr__(name: str) -> object:
+    for module, names in _HOMES.items():
+        if name in names:
+            return getattr(importlib.import_module(f"{__name__}.{module}"), name)
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,0 +1,52 @@
+"""Keeps counts on disk, under a fingerprint of the code that makes them.
+
+The cache only saves time: an entry that is damaged, or that cannot be written, is computed again.
+"""
+
+import contextlib
+import hashlib
+import os
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+T = TypeVar("T")
+
+_COUNTING_CODE = (
+    *("word.py", "galois.py", "graph.py", "model.py", "gates.py", "registers.py", "counts.py"),
+    *("models/*.py", "data/hamsi-expansion.csv"),
+)
+
+
+@cache
+def _fingerprint() -> str:
+    digest = hashlib.sha256()
+    for pattern in _COUNTING_CODE:
+        for path in sorted(Path(__file__).parent.glob(pattern)):
+            digest.update(path.read_bytes())
+    return digest.hexdigest()[:16]
+
+
+def _folder() -> Path:
+    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return home / "cellhash" / "counts" / _fingerprint()
+
+
+def remember(key: tuple[object, ...], kind: type[T], compute: Callable[[], T]) -> T:
+    """The value stored under the key, or else the computed one, which is then stored."""
+    try:
+        path = _folder() / f"{hashlib.sha256(repr(key).encode()).hexdigest()[:24]}.json"
+    except RuntimeError:  # no home folder
+        return compute()
+    with contextlib.suppress(OSError, ValueError, msgspec.DecodeError):
+        return msgspec.json.decode(path.read_bytes(), type=kind)
+    value = compute()
+    with contextlib.suppress(OSError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft = path.with_suffix(f".{os.getpid()}")
+        draft.write_bytes(msgspec.json.encode(value))
+        draft.replace(path)
+    return value

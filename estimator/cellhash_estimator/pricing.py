@@ -1,0 +1,301 @@
+"""Prices a core on a platform in every form and layout that it allows, and keeps the cheapest."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from cellhash_estimator import counts
+from cellhash_estimator.balance import ISSUE, Balance, balance
+from cellhash_estimator.counts import Counts, Operation, Subject
+from cellhash_estimator.errors import EstimatorError
+from cellhash_estimator.model import Core, Form
+from cellhash_estimator.platform import Platform
+from cellhash_estimator.registers import RegisterFile
+from cellhash_estimator.rules import Layout, Rules, Way
+
+
+class Plan(NamedTuple):
+    """One way to program a core."""
+
+    form: Form
+    layout: Layout
+    groups: int = 1
+    """How many such sets of streams are interleaved."""
+    turns: int = 1
+    """How many turns of a loop a step takes. One means that it is unrolled."""
+    hurried: bool = False
+    """Whether the longest chain uses the quickest instructions, whatever their pipe."""
+
+    def __str__(self) -> str:
+        parts = [self.form.name, str(self.layout)]
+        parts += [f"{self.groups} groups interleaved"] * (self.groups > 1)
+        parts += [f"a loop of {self.turns} turns"] * (self.turns > 1)
+        return ", ".join(parts + ["shortest latency"] * self.hurried)
+
+
+class Line(NamedTuple):
+    """One line of the working: so many operations done by one rule."""
+
+    what: str
+    times: float
+    rule: str
+    instructions: dict[str, float]
+
+
+@dataclass(frozen=True)
+class Price:
+    """One step for one set of streams on one core, in cycles."""
+
+    plan: Plan
+    counts: Counts
+    lines: list[Line]
+    instructions: dict[str, float]
+    pressure: dict[str, float]
+    latency_cycles: float
+    losses: dict[str, float]
+
+    @property
+    def busy_cycles(self) -> float:
+        return max(self.pressure.values())
+
+    @property
+    def cycles(self) -> float:
+        return max(self.busy_cycles, self.latency_cycles) + sum(self.losses.values())
+
+    @property
+    def cycles_per_stream(self) -> float:
+        return self.cycles / self.plan.layout.streams
+
+    @property
+    def bottleneck(self) -> str:
+        full = [name for name, n in self.pressure.items() if n >= 0.995 * self.busy_cycles]
+        busiest = ISSUE if ISSUE in full else f"{' + '.join(full)} pipe{'s' * (len(full) > 1)}"
+        limits = {busiest: self.busy_cycles, "latency": self.latency_cycles, **self.losses}
+        return max(limits, key=limits.__getitem__)
+
+
+class _Demand(NamedTuple):
+    what: str
+    times: float
+    registers: float
+    ways: list[Way]
+
+
+def _solve(platform: Platform, demands: list[_Demand], unissued: float = 0) -> Balance:
+    return balance(platform, [(d.times * d.registers, d.ways) for d in demands], unissued)
+
+
+def _miss_rate(size: float, cache: int | None) -> float:
+    return max(0, 1 - cache / size) if cache and size else 0
+
+
+class Pricer:
+    """Prices one step of a core by one plan."""
+
+    def __init__(self, core: Core, plan: Plan, platform: Platform, final: bool = False) -> None:
+        self.core, self.plan, self.platform = core, plan, platform
+        shifter = platform.word_bits if platform.shifted_operand else 0
+        self.subject = Subject(
+            core, plan.form, final, counts.fusions(platform.instructions), shifter
+        )
+        self.counts = counts.count(self.subject)
+        swaps_bytes = core.byte_order != platform.byte_order and not core.any_order
+        self.rules = Rules(platform, plan.layout, swaps_bytes)
+        self.ways = {op: self.rules.ways(op) for op, _ in self.counts.operations}
+
+    def lacking(self) -> list[Operation]:
+        """The operations that the platform cannot do in this layout."""
+        return [op for op, ways in self.ways.items() if not ways]
+
+    def bound(self) -> float:
+        """Cycles per stream for the arithmetic alone. No full price is lower."""
+        return _solve(self.platform, self._arithmetic()).cycles / self.plan.layout.streams
+
+    def _latency(self, way: Way) -> float:
+        """Beyond two of a kind, a rule's instructions mostly run side by side."""
+        return sum(min(n, 2) * self.platform.latency.get(i, 1) for i, n in way.instructions.items())
+
+    def _demand(self, op: Operation, times: float, ways: list[Way]) -> _Demand:
+        return _Demand(f"{op.kind} {op.bits}", times, self.rules.registers(op), ways)
+
+    def _plain(self, what: str, times: float, **instructions: float) -> list[_Demand]:
+        ways = self.rules.possible([Way("", instructions)])
+        return [_Demand(what, times, 1, ways)] if times > 0 else []
+
+    def _quickest(self, op: Operation) -> Way:
+        return min(self.ways[op], key=self._latency)
+
+    def _arithmetic(self) -> list[_Demand]:
+        urgent = dict(self.counts.path) if self.plan.hurried else {}
+        free = [
+            self._demand(op, times - urgent.get(op, 0), self.ways[op])
+            for op, times in self.counts.operations
+        ]
+        return free + [self._demand(op, n, [self._quickest(op)]) for op, n in urgent.items()]
+
+    def _register_file(self) -> RegisterFile:
+        platform, layout = self.platform, self.plan.layout
+        scratch = 1 if platform.memory_operand else 2  # for operands in transit, and inside rules
+        return RegisterFile(
+            max(0, platform.registers - scratch) // self.plan.groups,
+            layout.lane_bits,
+            self.rules.vector,
+            0 if layout.bitwise else platform.immediate_bits or 0,
+            platform.operands,
+            not platform.compiled,
+        )
+
+    def _loop(self, constants_loaded: float) -> list[_Demand]:
+        """What rolling up costs: names no longer rotate, and what differs by round is in tables."""
+        if self.plan.turns == 1:
+            return []
+        lane, turns = self.plan.layout.lane_bits, self.plan.turns
+        addressing = self.platform.addressing
+        needs = {"add": addressing == "offset", "shift": addressing != "scaled"}
+        address = {name: 1 for name, n in needs.items() if n and name in self.rules.has}
+        picks = self.counts.reread_bits / self.plan.form.word_bits
+        return [
+            *self._plain("loop", turns / self.plan.groups, add=1, branch=1),
+            *self._plain("copy", turns * 8 * self.core.state_bytes / lane, move=1),
+            *self._plain("constant", self.counts.constant_bits / lane - constants_loaded, load=1),
+            *self._plain("pick by index", 2 * picks, load=1, **address),
+        ]
+
+    def _path_cycles(self, solved: Balance) -> float:
+        """The longest chain, each operation on it taking the mean latency of the ways in use."""
+        if self.plan.hurried:
+            return sum(times * self._latency(self._quickest(op)) for op, times in self.counts.path)
+        shares = dict(zip(self.ways, solved.uses, strict=False))
+        return sum(
+            times * share * self._latency(way) / sum(shares[op])
+            for op, times in self.counts.path
+            for share, way in zip(shares[op], self.ways[op], strict=True)
+        )
+
+    def _overlap(self) -> float:
+        """How many independent sets of streams hide each other's latency."""
+        platform, groups = self.platform, self.plan.groups
+        threads: float = platform.threads
+        if platform.register_file:
+            live = max(1, self.counts.live_bits / self.plan.layout.lane_bits) * groups
+            threads = min(threads, platform.register_file / min(platform.registers, live))
+        return threads * groups
+
+    def _code_misses(self, solved: Balance) -> float:
+        caches = self.platform.caches
+        size = sum(solved.instructions.values()) * caches.instruction_bytes
+        rate = _miss_rate(size * self.plan.groups / self.plan.turns, caches.code_bytes)
+        return rate * size / caches.line_bytes * caches.miss_cycles
+
+    def _data_misses(self) -> float:
+        """Tables share the cache with the state and the block. Reads at one index share lines."""
+        caches, found, streams = self.platform.caches, self.counts, self.plan.layout.streams
+        indexes = sum(times for op, times in found.operations if op.kind == "index")
+        read = sum(times * op.bits / 8 for op, times in found.operations if op.kind == "lookup")
+        size = found.table_bytes + streams * (found.live_bits / 8 + self.core.block_bytes)
+        lines = max(indexes, read / caches.line_bytes) * streams
+        return lines * _miss_rate(size, caches.data_bytes) * caches.miss_cycles
+
+    def price(self) -> Price:
+        platform, groups = self.platform, self.plan.groups
+        moved = counts.traffic(self.subject, self._register_file())
+        constants = moved.constant_loads / groups
+        demands = [
+            *self._arithmetic(),
+            *self._plain("spill", moved.stores, store=1),
+            *self._plain("reload", moved.loads, load=1),
+            *self._plain("constant", constants, load=1),
+            *self._plain("copy", moved.moves, move=1),
+            *self._loop(moved.constant_loads),
+        ]
+        folded = min(moved.single_use_loads, moved.loads + constants) * platform.memory_operand
+        solved = _solve(platform, demands, folded)
+        # A compiler puts a reload just before its use, where an in-order core has to wait for it.
+        waits = platform.compiled and not platform.out_of_order and platform.threads == 1
+        wait = max(0, platform.latency.get("load", 1) - platform.occupancy.get("load", 1)) * waits
+        losses = {
+            "load stalls": (moved.loads + constants) * wait,
+            "code cache": self._code_misses(solved),
+            "data cache": self._data_misses(),
+        }
+        latency = self._path_cycles(solved) / self._overlap()
+        lines = _lines(demands, solved)
+        return Price(
+            self.plan, self.counts, lines, solved.instructions, solved.pressure, latency, losses
+        )
+
+    def ends(self, digest_bytes: int) -> float:
+        """Cycles per stream to set the state up, copy the padded block and write the digest."""
+        word, lane = Operation("message", self.plan.form.word_bits), self.plan.layout.lane_bits
+        state, block = 8 * self.core.state_bytes / lane, 8 * self.core.block_bytes / lane
+        demands = [
+            *self._plain("load", state + block, load=1),
+            *self._plain("store", block + 8 * digest_bytes / lane, store=1),
+            self._demand(word, 8 * digest_bytes / word.bits, self.rules.ways(word)),
+        ]
+        return _solve(self.platform, demands).cycles / self.plan.layout.streams
+
+
+def _lines(demands: list[_Demand], solved: Balance) -> list[Line]:
+    merged: dict[tuple[str, str], Line] = {}
+    for demand, uses in zip(demands, solved.uses, strict=True):
+        for way, used in zip(demand.ways, uses, strict=True):
+            if used > 1e-6:
+                line = merged.get((demand.what, way.rule), Line(demand.what, 0, way.rule, {}))
+                for name, count in way.instructions.items():
+                    line.instructions[name] = line.instructions.get(name, 0) + used * count
+                total = line.times + used / demand.registers
+                merged[demand.what, way.rule] = line._replace(times=total)
+    return list(merged.values())
+
+
+def _layouts(form: Form, platform: Platform) -> Iterator[Layout]:
+    width = platform.simd_bits
+    if width is None:
+        yield Layout(1, platform.word_bits)
+        return
+    for lane in sorted({min(form.word_bits, platform.word_bits), min(form.word_bits, width)}):
+        yield Layout(width // lane, lane)
+    if "vector_shift" in platform.instructions and 8 < form.word_bits < width:
+        yield Layout(width // form.word_bits, form.word_bits, bitwise=True)
+
+
+def _variations(core: Core, plan: Plan, platform: Platform) -> Iterator[Price]:
+    """A plan, and the remedies for what holds it back: a loop, quicker rules, more groups."""
+    for groups in range(1, platform.interleave + 1):
+        best = first = Pricer(core, plan._replace(groups=groups), platform).price()
+        yield first
+        if first.losses["code cache"] and core.rounds > 1:
+            caches = platform.caches
+            size = sum(first.instructions.values()) * groups * caches.instruction_bytes
+            turns = min(core.rounds, math.ceil(1.5 * size / (caches.code_bytes or size)))
+            rolled = Pricer(core, first.plan._replace(turns=turns), platform).price()
+            best = min(first, rolled, key=lambda each: each.cycles)
+            yield rolled
+        if best.latency_cycles <= best.busy_cycles:
+            return
+        yield Pricer(core, best.plan._replace(hurried=True), platform).price()
+
+
+@lru_cache(maxsize=256)
+def prices(core: Core, platform: Platform) -> list[Price]:
+    """The plans that were worth pricing in full, cheapest first."""
+    pricers = [
+        Pricer(core, Plan(form, layout), platform)
+        for form in core.forms
+        for layout in _layouts(form, platform)
+    ]
+    bounds = [(pricer.bound(), pricer.plan) for pricer in pricers if not pricer.lacking()]
+    if not bounds:
+        kind, bits, _ = pricers[0].lacking()[0]
+        raise EstimatorError(
+            f"{platform.name}: pipes give the {bits}-bit {kind!r} of {core.name} no cost; "
+            "add that instruction to a pipe, or give the model a form without it"
+        )
+    priced: list[Price] = []
+    for bound, plan in sorted(bounds, key=lambda each: round(each[0], 3)):
+        if all(bound < each.cycles_per_stream for each in priced):
+            priced += _variations(core, plan, platform)
+    return sorted(priced, key=lambda each: round(each.cycles_per_stream, 3))

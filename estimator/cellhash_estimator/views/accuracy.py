@@ -1,0 +1,114 @@
+"""Estimates beside measurements."""
+
+from collections.abc import Sequence
+
+from cellhash_estimator.accuracy import Comparison, error_factor, ranks
+from cellhash_estimator.tables import TextTable, figure
+from cellhash_estimator.validation import THIRTY_TWO_BIT, Suite, WidthRatio
+from cellhash_estimator.views import Record
+
+FIGURES = {
+    "rank_correlation": "Rank corr.",
+    "median": "Median",
+    "worst": "Worst",
+    "scale": "Scale",
+    "fitted_median": "Fitted median",
+    "fitted_worst": "Fitted worst",
+}
+
+
+def pair_records(comparison: Comparison) -> list[Record]:
+    pairs = comparison.pairs
+    measured_ranks = ranks([pair.measured for pair in pairs])
+    estimated_ranks = ranks([round(pair.predicted, 6) for pair in pairs])
+    return [
+        {
+            "algorithm": pair.algorithm,
+            "message_bytes": pair.message_bytes,
+            "measured_cycles_per_byte": pair.measured,
+            "estimated_cycles_per_byte": pair.predicted,
+            "error_factor": error_factor(pair.ratio),
+            "measured_rank": measured,
+            "estimated_rank": estimated,
+        }
+        for pair, measured, estimated in zip(pairs, measured_ranks, estimated_ranks, strict=True)
+    ]
+
+
+def row_records(suite: Suite) -> list[Record]:
+    shared = {"platform": suite.platform.name, "suite": suite.name, "origin": suite.origin}
+    return [shared | row for row in pair_records(suite.comparison)]
+
+
+def record(suite: Suite, ratios: Sequence[WidthRatio] = ()) -> Record:
+    return {
+        "platform": suite.platform.name,
+        "suite": suite.name,
+        "origin": suite.origin,
+        **suite.comparison.summary(),
+        "targets": [{**verdict._asdict(), "met": verdict.met} for verdict in suite.verdicts()],
+        "rows": pair_records(suite.comparison),
+        "ratios_to_32_bit": [r._asdict() for r in ratios if r.platform == suite.platform.name],
+    }
+
+
+def summary(rows: Sequence[tuple[str, str, Comparison]]) -> TextTable:
+    return TextTable(
+        ("Platform", "Measurements", "Rows", *FIGURES.values()),
+        [
+            (platform, name, str(len(found.pairs)), *map(_two_decimals, found.summary().values()))
+            for platform, name, found in rows
+        ],
+        note="Error factors: the larger of estimated/measured and its inverse. "
+        "Fitted: with one scale factor, each row left out of its own fit.",
+        left=2,
+    )
+
+
+def _two_decimals(value: float | None) -> str:
+    return "-" if value is None else f"{value:.2f}"
+
+
+def targets(suites: Sequence[Suite]) -> TextTable:
+    rows = [
+        (
+            suite.platform.name,
+            FIGURES[verdict.figure],
+            f"{verdict.value:.3f}",
+            f"{'≥' if verdict.figure == 'rank_correlation' else '≤'} {verdict.target:.4g}",
+            "met" if verdict.met else "MISSED",
+        )
+        for suite in suites
+        for verdict in suite.verdicts()
+    ]
+    return TextTable(("Platform", "Figure", "Reached", "Target", "Verdict"), rows, left=2)
+
+
+def detail(title: str, comparison: Comparison, origin: str = "measured") -> TextTable:
+    """Each pair, fastest first, with its place in both rankings."""
+    pairs = sorted(comparison.pairs, key=lambda pair: pair.measured)
+    measured_ranks = ranks([pair.measured for pair in pairs])
+    estimated_ranks = ranks([round(pair.predicted, 6) for pair in pairs])
+    rows = [
+        (
+            pair.algorithm,
+            str(pair.message_bytes or "long"),
+            figure(pair.measured),
+            figure(pair.predicted),
+            f"{error_factor(pair.ratio):.2f}",
+            f"{measured:g}",
+            f"{estimated:g}",
+        )
+        for pair, measured, estimated in zip(pairs, measured_ranks, estimated_ranks, strict=True)
+    ]
+    columns = ("Algorithm", "Bytes", origin.title(), "Estimated", "Error", "Rank", "Estimated rank")
+    return TextTable(columns, rows, f"{title}, in cycles/byte")
+
+
+def widths(ratios: Sequence[WidthRatio]) -> TextTable:
+    return TextTable(
+        ("Platform", "Algorithm", "Published", "Estimated"),
+        [(r.platform, r.algorithm, f"{r.measured:.1f}", f"{r.predicted:.1f}") for r in ratios],
+        f"Cycles on an 8-bit platform over cycles on the 32-bit {THIRTY_TWO_BIT}",
+        left=2,
+    )

@@ -1,0 +1,89 @@
+"""Regenerates what derives from the estimator: its recorded errors and the manual's tables.
+
+Run it after changing a model, a rule, a platform or results/spe.json. With --check it changes
+nothing, names what is stale and exits with status 1.
+"""
+
+import json
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from cellhash_estimator import paper, published, validation
+from cellhash_estimator.platform_file import load_platform, platform_names
+from cellhash_estimator.recount import recounts
+from cellhash_estimator.tables import TextTable, to_csv
+from cellhash_estimator.views import accuracy, platforms
+from cellhash_estimator.views import paper as paper_view
+
+ROOT = Path(__file__).resolve().parent.parent
+PAGES = ("estimator.md", "platforms.md", "paper.md", "validation.md")
+MARKED = re.compile(r"(<!-- estimator: (.+?) -->\n).*?(<!-- end -->)", re.DOTALL)
+
+
+def simulated_spe() -> str:
+    """The package's copy of the figures in results/spe.json."""
+    results = json.loads((ROOT / "results/spe.json").read_text(encoding="utf-8"))
+    return to_csv(
+        {
+            "algorithm": row["algorithm"],
+            "message_bytes": row["message_bytes"],
+            "cycles_per_byte": round(row["cycles_per_byte"], 4),
+        }
+        for row in results
+        if row.get("workers", 1) == 1
+    )
+
+
+def tables(suites: list[validation.Suite]) -> dict[str, TextTable]:
+    figures = [each for platform in paper.PLATFORMS for each in paper.figures(platform)]
+    compared = [(suite.platform.name, suite.name, suite.comparison) for suite in suites]
+    baselines = [(name, "Table 3", validation.paper_on(name)) for name in validation.SCALAR_C]
+    return {
+        "platforms": platforms.listing([load_platform(name) for name in platform_names()]),
+        "keys": platforms.reference(),
+        "operations": platforms.instructions(),
+        "table 2": paper_view.mixing(),
+        **{f"table {n}": paper_view.recomputed(n, figures) for n in (1, 3, 4)},
+        **{f"recount {n}": paper_view.recounted(n, recounts()) for n in (1, 3)},
+        "targets": accuracy.targets(suites),
+        "summary": accuracy.summary(compared),
+        "baselines": accuracy.summary(
+            [("gtx295", "Table 4", validation.paper_on_gpu()), *baselines]
+        ),
+        "widths": accuracy.widths(validation.width_ratios(suites)),
+        **{
+            f"{s.platform.name}, {s.name}": accuracy.detail("", s.comparison, s.origin)
+            for s in suites
+        },
+    }
+
+
+def derived() -> Iterator[tuple[Path, str]]:
+    """Each file and what it should hold. A later one may depend on an earlier one."""
+    if (ROOT / "results/spe.json").exists():
+        yield published.DATA / "simulated-spe.csv", simulated_spe()
+    suites = validation.suites()
+    ranges = validation.error_ranges(suites).items()
+    rows = ({"basis": basis, "low": f"{a:.2f}", "high": f"{b:.2f}"} for basis, (a, b) in ranges)
+    yield published.DATA / "error-ranges.csv", to_csv(rows)
+    known = tables(suites)
+    for page in (ROOT / "docs" / name for name in PAGES):
+        text = page.read_text(encoding="utf-8")
+        yield page, MARKED.sub(lambda m: m[1] + known[m[2]].markdown() + m[3], text)
+
+
+def main(check: bool) -> int:
+    stale = False
+    for path, text in derived():
+        if not path.exists() or path.read_text(encoding="utf-8") != text:
+            stale = True
+            print(f"{path.name} is stale" if check else f"updated {path.name}")
+            if not check:
+                path.write_text(text, encoding="utf-8")
+    return int(check and stale)
+
+
+if __name__ == "__main__":
+    sys.exit(main(check="--check" in sys.argv[1:]))
