@@ -93,22 +93,26 @@ uint32_t spusim_bus_streaming_cycles(const struct request *request)
 
 static uint64_t stream(struct seat *seat, const struct request *request, uint64_t start)
 {
-    struct engine *engine = &seat->engines[request->put];
+    /* Transfers stream in turn, but a short one that waits at a fence lets later ones go by. */
+    struct engine *engine = &seat->engines[request->put], aside;
+    if (request->lines <= WINDOW && start > later(request->posted, engine->next_start)) {
+        aside = *engine;
+        engine = &aside;
+    }
     uint64_t finish = start;
     uint64_t step = pace(request);
     if (request->lines)
         step = later(step, request->elements * ELEMENT_PACE / request->lines);
     for (uint32_t line = 0; line < request->lines; line++) {
-        uint32_t cost = request->put ? PUT_COST : GET_COST;
-        if (request->put && request->lines - line <= request->partial_lines)
-            cost = PARTIAL_PUT_COST;
         start = later(start, later(engine->next_start, engine->done[engine->oldest]));
-        start = reserve(seat->bus, start, cost);
+        start = reserve(seat->bus, start, request->put ? PUT_COST : GET_COST);
         engine->next_start = start + step;
         finish = start + (request->put ? PUT_LATENCY : GET_LATENCY);
         engine->done[engine->oldest] = finish;
         engine->oldest = (engine->oldest + 1) % WINDOW;
     }
+    if (request->put && request->partial_lines)
+        reserve(seat->bus, start, request->partial_lines * (PARTIAL_PUT_COST - PUT_COST));
     return finish;
 }
 

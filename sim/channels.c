@@ -9,7 +9,7 @@
 enum { UPDATE_NOW, UPDATE_ANY, UPDATE_ALL };
 
 /* From a request for tag status, or the end of the last transfer, to the answer. */
-enum { STATUS_LATENCY = 70 };
+enum { STATUS_LATENCY = 76 };
 
 enum {
     PPU_EVENTS =

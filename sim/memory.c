@@ -11,7 +11,7 @@ enum { PAGE = 4096 }; /* no host's pages are smaller */
 
 /* Cycles for an atomic command on the same line as the one before, fitted to a PS3. That any other
  * line adds a get's latency is a guess. */
-enum { CACHED_ATOMIC = 200 };
+enum { CACHED_ATOMIC = 185 };
 
 /* Has the kernel copy a byte, so that a bad address is an error and not a crash. */
 static int kernel_copies(uint8_t *to, uint8_t *from)

@@ -26,8 +26,7 @@ spusim_function *spusim_function_at(const spusim *spu, uint32_t address)
 
 static int moves_stack(const struct instruction *in)
 {
-    return in->rt == 1 && (in->op == OP_ai || in->op == OP_a || in->op == OP_sf) &&
-           (in->ra == 1 || in->rb == 1);
+    return (in->op == OP_ai || in->op == OP_a || in->op == OP_sf) && (in->ra == 1 || in->rb == 1);
 }
 
 struct span *spusim_decode_span(spusim *spu, uint32_t address)
@@ -37,7 +36,7 @@ struct span *spusim_decode_span(spusim *spu, uint32_t address)
     spusim_function *function = spusim_function_at(spu, address);
     struct span head = {.next = spu->spans, .address = address, .stats = &function->stats};
     struct instruction code[MAX_SPAN + 1];
-    for (uint32_t pc = address; head.count < MAX_SPAN && !head.moves_stack; pc += 4) {
+    for (uint32_t pc = address; head.count < MAX_SPAN; pc += 4) {
         if (pc == SPUSIM_LS_BYTES || spusim_function_at(spu, pc) != function)
             break;
         struct instruction *in = &code[head.count];
@@ -48,8 +47,11 @@ struct span *spusim_decode_span(spusim *spu, uint32_t address)
             break;
         }
         head.uses_port |= in->unit == UNIT_LS;
-        head.moves_stack = (uint8_t)moves_stack(in);
         head.count++;
+        if (in->rt == 1) { /* so that the stack pointer can be checked before it is used */
+            head.moves_stack = (uint8_t)moves_stack(in);
+            break;
+        }
     }
     if (!head.has_control) /* executors still need something to stop at */
         code[head.count] = (struct instruction){.op = OP_invalid};

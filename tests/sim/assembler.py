@@ -72,7 +72,7 @@ def _expand(statement):
     if name == "li":
         register, value = rest.split(",")
         return [("ilhu", f"{register},({value})>>16"), ("iohl", f"{register},({value})&0xffff")]
-    return [(name, re.sub(r"([\w-]+)\((\$?\d+)\)", r"\2,\1", rest))]
+    return [(name, re.sub(r"(?<=,)([\w-]+)\((\$?\d+)\)", r"\2,\1", rest))]
 
 
 def assemble(source):
