@@ -38,7 +38,7 @@ class Counts:
     table_bytes: int
     constant_bits: int
     reread_bits: int
-    """Operands that are message words read before. In a loop, an index has to pick them."""
+    """Reads of message words beyond an input and a feed-forward. In a loop, an index picks them."""
 
 
 class Subject(NamedTuple):
@@ -48,17 +48,24 @@ class Subject(NamedTuple):
     form: Form
     final: bool = False
     fusions: tuple[str, ...] = ()
-    shifter_bits: int = 0
-    """The width of operands that can be shifted for free, or 0."""
+    shifter: gates.Shifter | None = None
 
 
-def fusions(instructions: Set[str]) -> tuple[str, ...]:
-    return tuple(sorted(gates.FUSIONS & instructions))
+def subject(
+    core: Core, form: Form, final: bool, instructions: Set[str], shifter: gates.Shifter | None
+) -> Subject:
+    """Leaves out the features that this step cannot use, so that machines share their counts."""
+    kinds = {op.kind for op, _ in count(Subject(core, form, final)).operations}
+    fusions = tuple(sorted(gates.useful(kinds) & instructions))
+    return Subject(core, form, final, fusions, None if kinds.isdisjoint(gates.SHIFTS) else shifter)
+
+
+_trace = lru_cache(maxsize=8)(Core.trace)
 
 
 @lru_cache(maxsize=8)
-def graph_of(subject: Subject) -> Graph:
-    return gates.fit(subject.core.trace(subject.form, subject.final), set(subject.fusions))
+def _graph(subject: Subject) -> Graph:
+    return gates.fit(_trace(subject.core, subject.form, subject.final), set(subject.fusions))
 
 
 def _operation(node: Node, graph: Graph) -> Operation:
@@ -85,8 +92,8 @@ def _longest_path(graph: Graph) -> list[int]:
 
 
 def _count(subject: Subject) -> Counts:
-    graph = graph_of(subject)
-    free = gates.shifted_operands(graph, subject.shifter_bits) if subject.shifter_bits else set()
+    graph = _graph(subject)
+    free = gates.shifted_operands(graph, subject.shifter) if subject.shifter else set()
     operations = {
         position: Operation("shifted", node.bits) if position in free else _operation(node, graph)
         for position, node in enumerate(graph.nodes)
@@ -101,9 +108,9 @@ def _count(subject: Subject) -> Counts:
         sum(table.size_bytes for table in tables),
         sum(node.bits for node in graph.nodes if node.op == "constant"),
         sum(
-            node.bits * (n - 1)
+            node.bits * n
             for node, n in zip(graph.nodes, graph.uses(), strict=True)
-            if node.op == "message"
+            if node.op == "message" and n > 2
         ),
     )
 
@@ -130,5 +137,5 @@ def count(subject: Subject) -> Counts:
 @lru_cache(maxsize=1024)
 def traffic(subject: Subject, file: registers.RegisterFile) -> registers.Traffic:
     return _remember(
-        subject, file, registers.Traffic, lambda: registers.allocate(graph_of(subject), file)
+        subject, file, registers.Traffic, lambda: registers.allocate(_graph(subject), file)
     )

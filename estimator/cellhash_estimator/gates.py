@@ -4,21 +4,27 @@ Each pass returns a graph that computes the same function.
 """
 
 from collections.abc import Set
+from typing import NamedTuple
 
 from cellhash_estimator.graph import Graph, Node, truth_table
 
-FUSIONS = frozenset({"andn", "orn", "nand", "nor", "xnor", "logic3", "add3"})
-"""The instructions whose use depends on an operation's neighbours."""
+NEGATING_GATES = ("andn", "nand", "nor", "orn", "xnor")
 
 _NEGATED = {"and": "nand", "or": "nor", "xor": "xnor"}
 _DUAL = {"and": "or", "or": "and"}
 _PASSES_COMPLEMENT = ("rotl", "swap")
-_SHIFTS = ("shl", "shr", "sar", "rotl")
+SHIFTS = ("shl", "shr", "sar", "rotl")
 _TAKES_SHIFTED = frozenset({"add", "sub", "and", "or", "xor", "not", "andn", "orn", "xnor"})
 
 
+def useful(kinds: Set[str]) -> set[str]:
+    """The instructions that `fit` could bring into a graph with these kinds of operation."""
+    found = {"logic3", *NEGATING_GATES} if "not" in kinds else {"logic3"}
+    return found if kinds.isdisjoint(("add", "sub")) else found | {"add3"}
+
+
 def fit(graph: Graph, instructions: Set[str]) -> Graph:
-    """The graph, using those of `FUSIONS` that are among the instructions."""
+    """The graph, with neighbouring operations merged where these instructions allow."""
     if "logic3" in instructions:
         graph = _three_input_logic(graph)
     elif any(node.op == "not" for node in graph.nodes):
@@ -148,12 +154,20 @@ def _three_input_additions(graph: Graph) -> Graph:
     return Graph(nodes, graph.outputs).pruned()
 
 
-def shifted_operands(graph: Graph, word_bits: int) -> set[int]:
-    """The shifts and rotations that a barrel shifter does for free, as every reader's operand."""
+class Shifter(NamedTuple):
+    """A barrel shifter in front of one operand."""
+
+    bits: int
+    repeats: bool
+    """Whether each reader may shift again. A compiler folds a shift only into a sole reader."""
+
+
+def shifted_operands(graph: Graph, shifter: Shifter) -> set[int]:
+    """The shifts and rotations that the shifter does for free."""
     readers: dict[int, list[int]] = {
         position: []
         for position, node in enumerate(graph.nodes)
-        if node.op in _SHIFTS and node.bits <= word_bits
+        if node.op in SHIFTS and node.bits <= shifter.bits
     }
     for position, node in enumerate(graph.nodes):
         for arg in node.args:
@@ -162,7 +176,12 @@ def shifted_operands(graph: Graph, word_bits: int) -> set[int]:
     free, taken, outputs = set(), set[int](), set(graph.outputs)
     for shift, users in readers.items():
         willing = all(graph.nodes[user].op in _TAKES_SHIFTED for user in users)
-        if willing and shift not in outputs and taken.isdisjoint(users):
+        if (
+            willing
+            and (shifter.repeats or len(users) == 1)
+            and shift not in outputs
+            and taken.isdisjoint(users)
+        ):
             free.add(shift)
             taken.update(users)
     return free

@@ -7,9 +7,6 @@ from typing import NamedTuple
 from cellhash_estimator import galois
 from cellhash_estimator.word import Table, Word
 
-INPUTS = ("state", "message", "counter")
-SOURCES = frozenset((*INPUTS, "constant"))
-
 
 class Node(NamedTuple):
     """One operation. `args` are the positions of earlier nodes."""

@@ -5,7 +5,7 @@ import re
 import tomllib
 import types
 import typing
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -57,6 +57,8 @@ def _check(value: object, kind: Any, path: str, example: object) -> None:
             wanted = _wanted(kind) + (f" and at most {float(limit[1]):g}" if limit else "")
             problem = f"is {toml_value(value)[:60]}; give {wanted}, such as {toml_value(example)}"
             raise _KeyProblem(path, problem) from None
+        if re.search(r"[\x00-\x1f\x7f-\x9f]", path + (value if isinstance(value, str) else "")):
+            raise _KeyProblem(path, "holds a control character; keep to one line of plain text")
     elif not isinstance(value, dict):
         raise _KeyProblem(path, f"must be a table; write [{path}] and its keys below")
     elif is_struct:
@@ -66,12 +68,14 @@ def _check(value: object, kind: Any, path: str, example: object) -> None:
             _check(entry, typing.get_args(bare)[1], f"{path}.{name}", 2)
 
 
+def _fix(name: str, known: Iterable[str]) -> str:
+    return "move it above the first [table]" if name in keys(Platform) else suggest(name, known)
+
+
 def _check_keys(table: Document, known: Mapping[str, Key], prefix: str) -> None:
     for name, entry in table.items():
         if name not in known:
-            misplaced = prefix and name in keys(Platform)
-            fix = "move it above the first [table]" if misplaced else suggest(name, known)
-            raise _KeyProblem(prefix + name, f"is not a known key; {fix}")
+            raise _KeyProblem(prefix + name, f"is not a known key; {_fix(name, known)}")
         _check(entry, known[name].type, prefix + name, known[name].example)
     for name, key in known.items():
         if key.required and name not in table:
@@ -97,7 +101,7 @@ def _check_sense(platform: Platform) -> None:
     for table, figures in (("latency", platform.latency), ("occupancy", platform.occupancy)):
         for operation in figures:
             if operation not in INSTRUCTIONS:
-                problem = f"is not a known operation; {suggest(operation, INSTRUCTIONS)}"
+                problem = f"is not a known operation; {_fix(operation, INSTRUCTIONS)}"
                 raise _KeyProblem(f"{table}.{operation}", problem)
             if operation not in has:
                 problem = "names an operation that no pipe takes; add it to one, or remove this key"

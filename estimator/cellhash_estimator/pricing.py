@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 from cellhash_estimator import counts
 from cellhash_estimator.balance import ISSUE, Balance, balance
-from cellhash_estimator.counts import Counts, Operation, Subject
+from cellhash_estimator.counts import Counts, Operation
 from cellhash_estimator.errors import EstimatorError
+from cellhash_estimator.gates import Shifter
 from cellhash_estimator.model import Core, Form
 from cellhash_estimator.platform import Platform
 from cellhash_estimator.registers import RegisterFile
@@ -96,10 +97,10 @@ class Pricer:
 
     def __init__(self, core: Core, plan: Plan, platform: Platform, final: bool = False) -> None:
         self.core, self.plan, self.platform = core, plan, platform
-        shifter = platform.word_bits if platform.shifted_operand else 0
-        self.subject = Subject(
-            core, plan.form, final, counts.fusions(platform.instructions), shifter
+        shifter = (
+            Shifter(platform.word_bits, not platform.compiled) if platform.shifted_operand else None
         )
+        self.subject = counts.subject(core, plan.form, final, platform.instructions, shifter)
         self.counts = counts.count(self.subject)
         swaps_bytes = core.byte_order != platform.byte_order and not core.any_order
         self.rules = Rules(platform, plan.layout, swaps_bytes)
@@ -138,27 +139,43 @@ class Pricer:
     def _register_file(self) -> RegisterFile:
         platform, layout = self.platform, self.plan.layout
         scratch = 1 if platform.memory_operand else 2  # for operands in transit, and inside rules
+        if platform.compiled:  # a compiler brings in a double word whole
+            scratch *= min(2, math.ceil(self.plan.form.word_bits / layout.lane_bits))
+        if self.plan.turns > 1 and not self.rules.vector:
+            scratch += 1  # the loop's counter
         return RegisterFile(
             max(0, platform.registers - scratch) // self.plan.groups,
             layout.lane_bits,
             self.rules.vector,
             0 if layout.bitwise else platform.immediate_bits or 0,
+            platform.shifted_operand,
             platform.operands,
             not platform.compiled,
         )
 
-    def _loop(self, constants_loaded: float) -> list[_Demand]:
-        """What rolling up costs: names no longer rotate, and what differs by round is in tables."""
-        if self.plan.turns == 1:
-            return []
+    def _loops(self, constants_loaded: float) -> list[_Demand]:
+        """The loop over blocks, and the price of rolling the rounds up into another.
+
+        In such a loop names no longer rotate, so the state is copied into place at each turn, and
+        whatever differs from round to round comes from tables.
+        """
         lane, turns = self.plan.layout.lane_bits, self.plan.turns
+        closing = [
+            *self._plain("advance a stream's pointer", self.plan.layout.streams, add=1),
+            *self._plain("loop", turns / self.plan.groups, add=1, compare=1, branch=1),
+        ]
+        if turns == 1:
+            return closing
+        state = 8 * self.core.state_bytes / lane
+        in_registers = min(state, self._register_file().size)
         addressing = self.platform.addressing
         needs = {"add": addressing == "offset", "shift": addressing != "scaled"}
-        address = {name: 1 for name, n in needs.items() if n and name in self.rules.has}
+        address = {name: 1 for name, needed in needs.items() if needed and name in self.rules.has}
         picks = self.counts.reread_bits / self.plan.form.word_bits
         return [
-            *self._plain("loop", turns / self.plan.groups, add=1, branch=1),
-            *self._plain("copy", turns * 8 * self.core.state_bytes / lane, move=1),
+            *closing,
+            *self._plain("copy", turns * in_registers, move=1),
+            *self._plain("copy", turns * (state - in_registers), load=1, store=1),
             *self._plain("constant", self.counts.constant_bits / lane - constants_loaded, load=1),
             *self._plain("pick by index", 2 * picks, load=1, **address),
         ]
@@ -208,7 +225,7 @@ class Pricer:
             *self._plain("reload", moved.loads, load=1),
             *self._plain("constant", constants, load=1),
             *self._plain("copy", moved.moves, move=1),
-            *self._loop(moved.constant_loads),
+            *self._loops(moved.constant_loads),
         ]
         folded = min(moved.single_use_loads, moved.loads + constants) * platform.memory_operand
         solved = _solve(platform, demands, folded)
@@ -262,18 +279,28 @@ def _layouts(form: Form, platform: Platform) -> Iterator[Layout]:
         yield Layout(width // form.word_bits, form.word_bits, bitwise=True)
 
 
+def _rolled(core: Core, unrolled: Price, platform: Platform) -> Iterator[Price]:
+    """Ever shorter loops, of whole rounds, until one fits the code cache."""
+    caches, plan = platform.caches, unrolled.plan
+    size = sum(unrolled.instructions.values()) * plan.groups * caches.instruction_bytes
+    fewest = min(core.rounds, math.ceil(size / (caches.code_bytes or size)))
+    for turns in range(max(2, fewest), core.rounds + 1):
+        if core.rounds % turns == 0:
+            price = Pricer(core, plan._replace(turns=turns), platform).price()
+            yield price
+            if not price.losses["code cache"]:
+                return
+
+
 def _variations(core: Core, plan: Plan, platform: Platform) -> Iterator[Price]:
     """A plan, and the remedies for what holds it back: a loop, quicker rules, more groups."""
     for groups in range(1, platform.interleave + 1):
         best = first = Pricer(core, plan._replace(groups=groups), platform).price()
         yield first
-        if first.losses["code cache"] and core.rounds > 1:
-            caches = platform.caches
-            size = sum(first.instructions.values()) * groups * caches.instruction_bytes
-            turns = min(core.rounds, math.ceil(1.5 * size / (caches.code_bytes or size)))
-            rolled = Pricer(core, first.plan._replace(turns=turns), platform).price()
-            best = min(first, rolled, key=lambda each: each.cycles)
-            yield rolled
+        if first.losses["code cache"]:
+            for rolled in _rolled(core, first, platform):
+                best = min(best, rolled, key=lambda each: each.cycles)
+                yield rolled
         if best.latency_cycles <= best.busy_cycles:
             return
         yield Pricer(core, best.plan._replace(hurried=True), platform).price()

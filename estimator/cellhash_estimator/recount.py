@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 from cellhash_estimator import paper, published
 from cellhash_estimator.counts import Operation
+from cellhash_estimator.gates import NEGATING_GATES
 from cellhash_estimator.graph import record
 from cellhash_estimator.models import echo, find_model, fugue, groestl
 from cellhash_estimator.published import Row
 from cellhash_estimator.word import Word
 
 TABLE1_COLUMNS = ("aes_rounds", "sb", "mc4", "mc8", "mc16", "xor_bytes")
-_GATES = ("andn", "nand", "nor", "orn", "xnor")
 # Our operations in the paper's columns, where the names differ. Like the paper, we count no loads.
 _IN_COLUMNS = {
     "andn": {"andc": 1},
@@ -60,7 +60,7 @@ def _recount(table: int, row: Row, columns: Iterable[str], traced: Counter[str])
 
 def _table3(row: Row) -> Recount:
     total: Counter[str] = Counter()
-    gates = () if row["approach"] else _GATES  # Keccak's second row is for the GPU's few gates
+    gates = () if row["approach"] else NEGATING_GATES  # Keccak's second row is the GPU's
     for op, times in paper.traced(row["algorithm"], int(row["word_bits"]), gates):
         for column, each in _IN_COLUMNS.get(op.kind, {op.kind: 1}).items():
             total[column] += each * times

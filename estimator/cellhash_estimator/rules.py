@@ -251,7 +251,7 @@ class Rules:
         start %= word_bits
         if bits >= word_bits and start == 0:
             yield _way("renaming")
-        elif start == 0 or self.platform.shifted_operand:
+        elif start == 0 or (self.platform.shifted_operand and not self.platform.compiled):
             yield _way("mask", logic=1)
         elif start + bits == word_bits:
             yield _way("shift", shift=1)
@@ -280,7 +280,10 @@ class Rules:
     def _lookup(self, kind: str, bits: int, entries: int) -> Iterator[Way]:
         width = self.platform.simd_bits
         if width is None:
-            yield _way("load", load=1)
+            # A base and an index leave no room for the offset of a wide entry's later words.
+            limbs = self._limbs(bits)
+            crowded = self.platform.addressing != "offset" and not self.platform.memory_operand
+            yield _way("load", load=1, add=(crowded and limbs > 1) / limbs)
             return
         if entries * bits <= width and bits <= self.layout.lane_bits:
             yield _way("table in a register", load=1, shuffle=1)

@@ -109,7 +109,7 @@ def models() -> Iterator[Model]:
                 size,
                 "little",
                 0,
-                ROUNDS[c],
+                2 * ROUNDS[c],
                 any_order=True,
             )
             for n in sizes:

@@ -6,7 +6,7 @@ from functools import cache, partial
 from importlib.resources import files
 
 from cellhash_estimator.model import Block, Core, Form, Model, Tail, fill
-from cellhash_estimator.word import Table, Word, xor_all, xor_each
+from cellhash_estimator.word import Table, Word, choose, xor_all, xor_each
 
 ADDRESS = (
     "Özgül Küçük, Katholieke Universiteit Leuven, Departement Elektrotechniek, Computer Security "
@@ -91,6 +91,14 @@ def _sbox(x0: Word, x1: Word, x2: Word, x3: Word) -> Four:
     return y0, y1, v ^ y1 ^ z, ~z
 
 
+def _sbox_by_selection(x0: Word, x1: Word, x2: Word, x3: Word) -> Four:
+    """The same in 9 gates, where a bit select is one."""
+    p = ~(x3 ^ (x0 | ~x2))
+    y0 = x1 ^ p
+    q, r, s = ~(x2 ^ p), choose(x0, x2, p), ~(x0 ^ y0)
+    return y0, choose(s, r, q), ~choose(r, q, s), choose(q, s, r)
+
+
 def _linear(s: list[list[Word]], cells: list[tuple[int, int]]) -> None:
     a, b, c, d = (s[row][column] for row, column in cells)
     a, c = a.rotl(13), c.rotl(3)
@@ -129,6 +137,7 @@ FORMS: tuple[tuple[str, Expand, Sbox], ...] = (
     ("byte tables", partial(_by_tables, 8, 32), _sbox),
     ("nibble tables", partial(_by_tables, 4, 32), _sbox),
     ("byte tables of vectors", partial(_by_tables, 8, 128), _sbox),
+    ("byte tables of vectors, selects", partial(_by_tables, 8, 128), _sbox_by_selection),
     ("masks", _by_masks, _sbox),
 )
 

@@ -6,7 +6,7 @@ from functools import cache, partial
 
 from cellhash_estimator.model import Block, Core, Form, Model, Tail, fill, unpack
 from cellhash_estimator.models.bmw import last_bytes
-from cellhash_estimator.word import Word, constant, xor_each
+from cellhash_estimator.word import Word, choose, constant, xor_each
 
 S0 = (9, 0, 4, 11, 13, 12, 3, 15, 1, 10, 2, 6, 7, 5, 8, 14)
 
@@ -52,6 +52,17 @@ def _sbox(x0: Word, x1: Word, x2: Word, x3: Word, c: Word) -> Four:
     v = x2 ^ f & ~g
     y0 = f ^ (u | g)
     return y0, u ^ t & y0, v ^ t, g ^ u & v
+
+
+def _sbox_by_selection(x0: Word, x1: Word, x2: Word, x3: Word, c: Word) -> Four:
+    """The same in 13 gates, where a bit select is one."""
+    p, q = choose(x2, x3, ~(x0 ^ c)), choose(x2, x0, x3)
+    r = x1 ^ q
+    s = choose(x3, x1, r)
+    y0 = choose(s, p, p ^ q)
+    t = choose(y0, c, x2)
+    y1 = s ^ t
+    return y0, y1, c ^ choose(p, x2, r), ~choose(y0 | ~y1, q, t)
 
 
 def _add_doubled(b: Four, a: Four) -> Four:
@@ -104,6 +115,8 @@ def models() -> Iterator[Model]:
             Form(f"bit-sliced, {bits}-bit words", bits, partial(_compress, _sbox, bool(edition)))
             for bits in (128, 64, 32)
         ]
+        selecting = partial(_compress, _sbox_by_selection, bool(edition))
+        forms.append(Form("bit-sliced with selects", 32, selecting))
         core = Core(f"jh{edition}", forms, 128, 64, "little", rounds=rounds, any_order=True)
         for n in (224, 256, 384, 512):
             initial, output = partial(_initial, core, n), partial(last_bytes, n // 8)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from cellhash_estimator.model import Block, Core, Form, Model, Tail, fill
-from cellhash_estimator.word import Word, constant, xor_all, xor_each
+from cellhash_estimator.word import Word, choose, constant, xor_all, xor_each
 
 INITIAL = bytes.fromhex(
     "6d251e69 44b051e0 4eaa6fb4 dbf78465 6e292011 90152df4 ee058139 def610bb"
@@ -43,6 +43,15 @@ def _sbox(x0: Word, x1: Word, x2: Word, x3: Word) -> Four:
     v = p & q ^ s
     z = s | u
     return x0 ^ z, ~(p ^ z), v & z, u ^ v
+
+
+def _sbox_by_selection(x0: Word, x1: Word, x2: Word, x3: Word) -> Four:
+    """The same in 9 gates, where a bit select is one."""
+    p, q = x0 | ~x1, ~(x1 ^ x3)
+    r, s = x2 ^ q, choose(x0, q, p)
+    t = choose(s, x0, r)
+    y1 = x3 ^ t
+    return p ^ t, y1, choose(y1, r, s), choose(y1, s, r)
 
 
 def _double(a: list[Word]) -> list[Word]:
@@ -95,7 +104,10 @@ def _pad(tail: Tail) -> list[Block]:
 
 
 def models() -> Iterator[Model]:
-    forms = [Form("words", 32, partial(_compress, _sbox), partial(_finish, _sbox))]
+    forms = [
+        Form(name, 32, partial(_compress, sbox), partial(_finish, sbox))
+        for name, sbox in (("words", _sbox), ("words with selects", _sbox_by_selection))
+    ]
     for w, sizes in ((3, (224, 256)), (4, (384,)), (5, (512,))):
         core = Core(f"luffa-{sizes[-1]}", forms, 32 * w, 32, "big", rounds=8)
         for n in sizes:

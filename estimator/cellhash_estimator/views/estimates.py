@@ -88,12 +88,13 @@ def working(estimate: Estimate) -> Iterator[TextTable]:
     )
     rows += [(f"plus {name}", f"{cycles:.1f}") for name, cycles in price.losses.items() if cycles]
     rows.append(("in all: the largest bound, plus what is lost", f"{price.cycles:.1f}"))
+    per_byte = figure(_per_byte(estimate, price.cycles_per_stream))
     scale = f" × scale {machine.scale:g}" if machine.scale != 1 else ""
     yield TextTable(
         ("Limit", "Cycles"),
         rows,
         note=f"{price.cycles:.1f} / ({streams} streams × {size} bytes × {machine.cores} cores)"
-        f"{scale} = {figure(_per_byte(estimate, price.cycles_per_stream))} cycles/byte for long messages",
+        f"{scale} = {per_byte} cycles/byte for long messages",
     )
     if estimate.parts:
         parts = [(name, f"{cycles:.1f}") for name, cycles in estimate.parts.items()]

@@ -1,0 +1,95 @@
+"""Users' measurements, and fitting a scale to them."""
+
+import json
+
+import pytest
+
+from cellhash_estimator import estimate, load_platform
+from cellhash_estimator.accuracy import Comparison, Pair, fit, ranks
+from cellhash_estimator.errors import EstimatorError
+from cellhash_estimator.measurements import Measurement, read_measurements
+
+CLEAN = "algorithm,cycles_per_byte,message_bytes\nsha-256,16.5,long\nbmw-256,1200.25,1024\n"
+EXPECTED = [("sha-256", 16.5, None), ("bmw-256", 1200.25, 1024)]
+EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+
+
+@pytest.fixture
+def read(tmp_path):
+    def write_and_read(content):
+        path = tmp_path / "mine.csv"
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+        return read_measurements(path, "board")
+
+    return write_and_read
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        CLEAN,
+        CLEAN.replace("\n", "\r\n").encode("utf-8-sig"),
+        CLEAN.replace(",", "\t").encode("utf-16"),
+        CLEAN.upper(),
+        CLEAN.replace(",", " , "),
+        CLEAN.replace("\n", ",,\n\n"),
+        CLEAN.replace("cycles_per_byte", "Cycles/byte").replace("message_bytes", "Bytes"),
+        CLEAN.replace("16.5", '"16,5"').replace("1200.25", '"1200,25"'),
+        CLEAN.replace("1200.25", '"1,200.25"').replace("1024", '"1,024"'),
+        "Timings of our board, 2026\n\n" + CLEAN,
+        EUROPEAN,
+        "sep=;\nTitle;;\n" + EUROPEAN.replace("1200", "1.200").replace("1024", "1.024"),
+        "platform,cpb,hash,bytes\nBoard,16.5,sha-256\nother,9,jh-256\nboard,1200.25,bmw-256,1024",
+        json.dumps([dict(zip(Measurement._fields, row, strict=True)) for row in EXPECTED]),
+    ],
+)
+def test_files_as_people_save_them(read, saved):
+    assert read(saved) == EXPECTED
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", ": no header"),
+        ("sha-256,16.5\n", ": no header"),
+        ("algorithm,cpb\n", ": no measurements"),
+        ("algorithm,cpb,cycles/byte\nsha-256,1,2\n", ": two columns give cycles_per_byte"),
+        (CLEAN.replace("16.5", "0"), ":2: cycles_per_byte is '0'; give a number above zero"),
+        (CLEAN.replace("16.5", "nan"), ":2: cycles_per_byte is 'nan'"),
+        (CLEAN.replace("16.5", ""), ":2: cycles_per_byte is ''"),
+        (CLEAN.replace("16.5", "16,5"), ":2: more cells than headings"),
+        (CLEAN.replace("1024", "-1"), ":3: message_bytes is '-1'"),
+        (CLEAN.replace("bmw", "bwm"), ":3: no model of 'bwm-256': did you mean 'bmw-256'"),
+        ("algorithm;cpb\nsha-256;1.234\n", ":2: '1.234' could be a fraction or thousands"),
+        ("platform,hash,cpb\na,sha-256,1\nb,sha-256,2\n", ": no row is for board; it has a, b"),
+        ('[{"algorithm": "sha-256"', ": not valid JSON"),
+    ],
+)
+def test_mistakes_are_named(read, content, message):
+    with pytest.raises(EstimatorError, match=rf"mine\.csv{message}"):
+        read(content)
+
+
+def test_the_summary_of_a_small_comparison():
+    pairs = [Pair("", None, m, p) for m, p in ((2, 1), (8, 2), (4, 8))]
+    summary = Comparison(pairs).summary()
+    assert summary == pytest.approx(
+        {
+            "rank_correlation": 0.5,
+            "median": 2,
+            "worst": 4,
+            "scale": 2,
+            "fitted_median": 4,
+            "fitted_worst": 8**0.5 / 0.5,
+        }
+    )
+    assert ranks([5, 1, 5, 9]) == [2.5, 1, 2.5, 4]
+
+
+def test_fitting_finds_a_scale_and_ignores_an_outlier():
+    factors = {"sha-256": 1.5, "bmw-256": 1.5, "shabal-256": 40}
+    measured = [Measurement(a, f * estimate(a, "rv64").cycles_per_byte) for a, f in factors.items()]
+    fitted, _ = fit(load_platform("rv64"), measured)
+    assert fitted.scale == 1.5
+    assert fit(fitted, measured)[0].scale == 1.5
+    assert estimate("sha-256", fitted).cycles_per_byte == pytest.approx(measured[0].cycles_per_byte)

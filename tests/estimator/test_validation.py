@@ -1,0 +1,57 @@
+"""The estimator's accuracy, and the files that record it."""
+
+import subprocess
+import sys
+
+import pytest
+
+from cellhash_estimator import estimate, load_platform, platform_names, published, validation
+from cellhash_estimator.platform_file import with_settings
+from cellhash_estimator.ranges import error_range
+
+SUITES = {suite.platform.name: suite for suite in validation.suites() if suite.targets}
+
+
+@pytest.mark.parametrize(
+    ("platform", "rows"),
+    [("gtx295", 11), *((name, 28) for name in validation.SCALAR_C)],
+)
+def test_the_targets_are_met(platform, rows):
+    suite = SUITES[platform]
+    assert len(suite.measurements) == rows
+    assert [verdict for verdict in suite.verdicts() if not verdict.met] == []
+
+
+def test_the_papers_own_errors():
+    assert validation.paper_on_gpu().summary()["median"] == pytest.approx(0.75 / 0.67)
+    mips, arm = (validation.paper_on(name).summary() for name in ("mips-bcm3302", "arm920t"))
+    assert (round(mips["median"], 1), round(arm["median"], 1)) == (3.2, 2.5)
+    assert round(max(mips["worst"], arm["worst"]), 1) == 7.6
+
+
+def test_the_blind_platforms_have_no_measurements():
+    measured = {row["platform"] for row in published.rows("measurements")}
+    assert measured.isdisjoint({"powerpc-g3", "core2-q6600-32", "arm7tdmi"})
+
+
+@pytest.mark.parametrize("name", platform_names())
+def test_every_platform_has_a_range(name):
+    for settings in ([], ["scale=2"]):
+        found = estimate("shabal-256", with_settings(load_platform(name), settings))
+        low, high, basis = error_range(found)
+        assert low <= found.cycles_per_byte <= high and low < high
+        assert basis.startswith("fitted") == bool(settings)
+
+
+def test_only_a_validated_platform_has_a_range_of_its_own():
+    def basis(name, *settings):
+        return error_range(estimate("bmw-256", with_settings(load_platform(name), settings))).basis
+
+    assert basis("arm920t") == "arm920t"
+    assert basis("arm920t", "registers=8") == basis("powerpc-g3") == "scalar platforms"
+
+
+def test_the_recorded_figures_and_the_manual_are_up_to_date(root):
+    command = [sys.executable, root / "estimator/update_docs.py", "--check"]
+    done = subprocess.run(command, capture_output=True, text=True, check=False)
+    assert done.returncode == 0, f"run estimator/update_docs.py: {done.stdout}{done.stderr}"
