@@ -318,10 +318,10 @@ static void write_channel(spusim *spu, uint32_t channel, uint32_t word)
         spusim_mfc_acknowledge(spu, word % MFC_TAGS);
         break;
     default:
-        if (is_mailbox(channel))
-            spusim_mailbox_access(spu, channel, &word);
-        else
+        if (channel >= CH_LSA && channel <= CH_TAG)
             *parameters[channel - CH_LSA] = word;
+        else
+            spusim_mailbox_access(spu, channel, &word);
     }
 }
 

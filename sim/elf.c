@@ -84,21 +84,21 @@ static int check_segments(const struct elf *elf, char *message)
     return 0;
 }
 
-int spusim_check_elf(const uint8_t *b, size_t size, char *message)
+int spusim_check_elf(const uint8_t *image, size_t size, char *message)
 {
-    if (size < 4 || memcmp(b, "\177ELF", 4) != 0)
+    if (size < 4 || memcmp(image, "\177ELF", 4) != 0)
         return refuse(message, "not an SPU program: not an ELF file");
     if (size < HEADER_BYTES)
         return refuse(message, "truncated ELF file: it ends within its header");
-    if (b[4] != 1 || b[5] != 2 || load_be16(b + 18) != EM_SPU)
+    if (image[4] != 1 || image[5] != 2 || load_be16(image + 18) != EM_SPU)
         return refuse(message, "not an SPU program: an ELF file for another processor");
-    if (b[7] != 0)
-        return refuse(message, "not an SPU program: its OS ABI is %u, not 0", b[7]);
-    if (load_be16(b + 16) != ET_EXEC)
+    if (image[7] != 0)
+        return refuse(message, "not an SPU program: its OS ABI is %u, not 0", image[7]);
+    if (load_be16(image + 16) != ET_EXEC)
         return refuse(message, "not an SPU program: an ELF file, but not a linked executable");
-    struct elf elf = parse(b, size);
-    if ((elf.segment_count && load_be16(b + 42) != SEGMENT_BYTES) ||
-        (elf.section_count && load_be16(b + 46) != SECTION_BYTES))
+    struct elf elf = parse(image, size);
+    if ((elf.segment_count && load_be16(image + 42) != SEGMENT_BYTES) ||
+        (elf.section_count && load_be16(image + 46) != SECTION_BYTES))
         return refuse(message, "malformed ELF file: its table entries have the wrong size");
     if (!holds(&elf, elf.segments, elf.segment_count * SEGMENT_BYTES))
         return refuse(message, "truncated ELF file: the program headers run past its end");

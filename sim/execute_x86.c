@@ -73,7 +73,7 @@ SSSE3 static inline __m128i rotate_words(__m128i a, uint32_t n)
 
 /* Each handler ends in a jump of its own, which the host predicts better than a shared one. The
  * span's closing instruction leads out, so there is no count to keep. */
-#define NEXT goto *handlers[(++in)->op]
+#define NEXT goto *handlers[(++in)->op] /* NOLINT(bugprone-macro-parentheses): a statement */
 #define RESULT(value)         \
     put(&reg[in->rt], value); \
     NEXT

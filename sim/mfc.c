@@ -25,9 +25,6 @@ enum {
     OLD = 1 << 17 /* cycles after which a command lands unasked */
 };
 
-#define EACH_COMMAND(c, mfc) \
-    for (struct command *c = (mfc)->queue; c < (mfc)->queue + MFC_QUEUE; c++)
-
 /* Returns what is wrong with a transfer, or NULL. */
 static const char *misfit(uint32_t lsa, uint64_t ea, uint32_t size)
 {
@@ -153,10 +150,10 @@ static void land(spusim *spu, struct command *command)
 static uint64_t settle(spusim *spu, uint32_t mask, uint64_t now)
 {
     const struct request *last = NULL;
-    EACH_COMMAND(c, &spu->mfc)
-    if (c->state == POSTED && mask >> c->request.tag & 1 &&
-        (!last || c->request.ticket > last->ticket))
-        last = &c->request;
+    for (struct command *c = spu->mfc.queue; c < spu->mfc.queue + MFC_QUEUE; c++)
+        if (c->state == POSTED && mask >> c->request.tag & 1 &&
+            (!last || c->request.ticket > last->ticket))
+            last = &c->request;
     if (!last)
         return 0;
     spusim_bus_await(spu->seat, last, later(now, spu->mfc.next_post));
@@ -166,8 +163,7 @@ static uint64_t settle(spusim *spu, uint32_t mask, uint64_t now)
 static struct command *first_to_finish(spusim *spu, uint64_t last_ticket)
 {
     struct command *first = NULL;
-    EACH_COMMAND(c, &spu->mfc)
-    {
+    for (struct command *c = spu->mfc.queue; c < spu->mfc.queue + MFC_QUEUE; c++) {
         if (c->state != POSTED || c->request.ticket > last_ticket)
             continue;
         if (!first || c->request.finish < first->request.finish ||
@@ -198,8 +194,7 @@ void spusim_mfc_drain(spusim *spu) { spusim_mfc_land(spu, UINT32_MAX, NEVER, spu
 
 void spusim_mfc_land_old(spusim *spu)
 {
-    EACH_COMMAND(c, &spu->mfc)
-    {
+    for (struct command *c = spu->mfc.queue; c < spu->mfc.queue + MFC_QUEUE; c++) {
         if (c->state == POSTED && c->cycle + OLD < spu->cycle) {
             spusim_bus_await(spu->seat, &c->request, spu->cycle);
             land_through(spu, c->request.ticket, spu->cycle);
@@ -217,9 +212,9 @@ static int must_follow(const struct command *command, const struct command *othe
 /* Whether a command that this one must follow has yet to be posted in full. */
 static int held(struct mfc *mfc, const struct command *command)
 {
-    EACH_COMMAND(c, mfc)
-    if (c->state != FREE && (c->state != POSTED || c->stalls) && must_follow(command, c))
-        return 1;
+    for (struct command *c = mfc->queue; c < mfc->queue + MFC_QUEUE; c++)
+        if (c->state != FREE && (c->state != POSTED || c->stalls) && must_follow(command, c))
+            return 1;
     return 0;
 }
 
@@ -227,8 +222,7 @@ static int held(struct mfc *mfc, const struct command *command)
 static void fetch_list(spusim *spu, const struct command *command)
 {
     uint32_t list = (uint32_t)command->ea;
-    EACH_COMMAND(c, &spu->mfc)
-    {
+    for (struct command *c = spu->mfc.queue; c < spu->mfc.queue + MFC_QUEUE; c++) {
         uint32_t size = c->request.list ? SPUSIM_LS_BYTES : c->size;
         if (c->state == POSTED && !c->request.put && must_follow(command, c) &&
             list < c->lsa + size && c->lsa < list + command->size)
@@ -349,14 +343,14 @@ void spusim_mfc_enqueue(spusim *spu, uint32_t opcode)
 void spusim_mfc_acknowledge(spusim *spu, uint32_t tag)
 {
     struct mfc *mfc = &spu->mfc;
-    EACH_COMMAND(c, mfc)
-    if (c->state == STALLED && c->request.tag == tag)
-        c->state = HELD;
+    for (struct command *c = mfc->queue; c < mfc->queue + MFC_QUEUE; c++)
+        if (c->state == STALLED && c->request.tag == tag)
+            c->state = HELD;
     for (;;) {
         struct command *oldest = NULL;
-        EACH_COMMAND(c, mfc)
-        if (c->state == HELD && !held(mfc, c) && (!oldest || c->serial < oldest->serial))
-            oldest = c;
+        for (struct command *c = mfc->queue; c < mfc->queue + MFC_QUEUE; c++)
+            if (c->state == HELD && !held(mfc, c) && (!oldest || c->serial < oldest->serial))
+                oldest = c;
         if (!oldest)
             return;
         post(spu, oldest);
@@ -372,9 +366,9 @@ uint64_t spusim_mfc_room(spusim *spu, uint64_t now, int waiting)
 
     /* The oldest has usually finished, and learning that needs the least from other SPEs. */
     const struct request *oldest = NULL;
-    EACH_COMMAND(c, mfc)
-    if (c->state == POSTED && (!oldest || c->request.ticket < oldest->ticket))
-        oldest = &c->request;
+    for (struct command *c = mfc->queue; c < mfc->queue + MFC_QUEUE; c++)
+        if (c->state == POSTED && (!oldest || c->request.ticket < oldest->ticket))
+            oldest = &c->request;
     if (oldest) {
         spusim_bus_await(spu->seat, oldest, later(now, mfc->next_post));
         land_through(spu, oldest->ticket, now);
@@ -398,17 +392,16 @@ uint64_t spusim_mfc_tags_finish(spusim *spu, uint32_t mask, uint64_t now)
     for (unsigned tag = 0; tag < MFC_TAGS; tag++)
         if (mask >> tag & 1)
             finish = later(finish, spu->mfc.tag_finish[tag]);
-    EACH_COMMAND(c, &spu->mfc)
-    if (c->state != FREE && mask >> c->request.tag & 1)
-        finish = later(finish, c->state == POSTED && !c->stalls ? c->request.finish : NEVER);
+    for (struct command *c = spu->mfc.queue; c < spu->mfc.queue + MFC_QUEUE; c++)
+        if (c->state != FREE && mask >> c->request.tag & 1)
+            finish = later(finish, c->state == POSTED && !c->stalls ? c->request.finish : NEVER);
     return finish;
 }
 
 uint64_t spusim_mfc_next_stall(spusim *spu, uint64_t now)
 {
     uint64_t first = spu->mfc.stalled_tags ? now : NEVER;
-    EACH_COMMAND(c, &spu->mfc)
-    {
+    for (struct command *c = spu->mfc.queue; c < spu->mfc.queue + MFC_QUEUE; c++) {
         if (c->state == POSTED && c->stalls) {
             settle(spu, 1u << c->request.tag, now);
             first = c->request.finish < first ? c->request.finish : first;
@@ -423,9 +416,10 @@ uint32_t spusim_mfc_take_stalls(spusim *spu)
     spusim_mfc_land(spu, UINT32_MAX, spu->cycle, spu->cycle);
     uint32_t tags = mfc->stalled_tags;
     mfc->stalled_tags = 0;
-    EACH_COMMAND(c, mfc) /* the elements before the stall are the program's again */
-    if (c->state == STALLED && tags >> c->request.tag & 1)
-        spusim_release_claims(spu, 1u << c->request.tag, c->serial + 1);
+    for (struct command *c = mfc->queue; c < mfc->queue + MFC_QUEUE;
+         c++) /* the elements before the stall are the program's again */
+        if (c->state == STALLED && tags >> c->request.tag & 1)
+            spusim_release_claims(spu, 1u << c->request.tag, c->serial + 1);
     return tags;
 }
 

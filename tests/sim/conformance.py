@@ -21,7 +21,8 @@ from cellhash.errors import CellhashError
 from cellhash.simulator import Reason, Spu
 
 LEVELS = ("-O0", "-O2")
-MAX_CYCLES = 20_000_000_000
+MAX_CYCLES = 2_000_000_000
+STACK_BYTES = 65536  # for the tests that ask how much they may use
 TORTURE = "gcc.c-torture/execute"
 
 # What each folder's DejaGnu driver adds. No signals reach an SPU.
@@ -37,6 +38,9 @@ FOLDER_FLAGS = {
     "spu": [],
     "ea": ["-std=gnu99"],
 }
+# newlib 3.3's first malloc fails if its block would end exactly on a 4 KB boundary. Starting the
+# heap on one keeps a program's result from depending on its size.
+HEAP_SCRIPT = "SECTIONS { .heap_start (NOLOAD) : { . = ALIGN(4096); } } INSERT AFTER .bss;"
 # Directives with a target selector, none of which names the SPU, do not match.
 OPTIONS = re.compile(r'\{ dg-(?:additional-)?options (?:\{ )?"([^"]*)"(?: \})? *\}')
 SCRIPT_OPTIONS = re.compile(r"^(?:set|lappend) additional_flags (.*)", re.MULTILINE)
@@ -68,18 +72,22 @@ def find_cases(testsuite):
 
 
 def exclusions():
-    """Maps a program's name, perhaps followed by one level, to the cause."""
+    """Maps a program's name, perhaps followed by one flag, to the cause."""
     groups = tomllib.loads(Path(__file__).with_name("exclusions.toml").read_text())["exclusion"]
     return {name: group["cause"] for group in groups for name in group["programs"]}
 
 
 def cause_of_exclusion(case, excluded):
-    return excluded.get(case.name) or excluded.get(f"{case.name} {case.flags[0]}")
+    keys = [case.name, *(f"{case.name} {flag}" for flag in case.flags)]
+    return next((excluded[key] for key in keys if key in excluded), None)
 
 
 def _command(compiler, case, output):
     source = case.source
-    words = OPTIONS.findall(source.read_text(errors="replace"))
+    text = source.read_text(errors="replace")
+    words = OPTIONS.findall(text)
+    if "dg-add-options stack_size" in text:
+        words.append(f"-DSTACK_SIZE={STACK_BYTES}")
     if (script := source.with_suffix(".x")).exists():
         words += SCRIPT_OPTIONS.findall(script.read_text())
     options = " ".join(words).replace('"', "").split()
@@ -87,7 +95,17 @@ def _command(compiler, case, output):
     if source.parent.name == "builtins":
         sources += [source.with_name(f"{source.stem}-lib.c"), source.parent / "lib/main.c"]
     flags = [*case.flags, *FOLDER_FLAGS[source.parent.name], *options]
-    return [compiler, "-w", *flags, *sources, "-lm", "-o", output]
+    (output.parent / "heap.ld").write_text(HEAP_SCRIPT)
+    return [
+        compiler,
+        "-w",
+        f"-Wl,-T,{output.parent}/heap.ld",
+        *flags,
+        *sources,
+        "-lm",
+        "-o",
+        output,
+    ]
 
 
 def try_case(compiler, case):

@@ -1,9 +1,9 @@
 """Mailboxes, signals, the decrementer, events and interrupts."""
 
 import pytest
-from sim.assembler import GET, dma, elf, run, word
 
 from cellhash.simulator import Reason, Spu
+from sim.assembler import GET, dma, elf, run, word
 
 
 def test_inbound_mailbox_holds_four_words_in_order():

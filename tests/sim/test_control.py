@@ -1,9 +1,9 @@
 """Loads, stores, branches, halts, code that changes itself, and the faults of the SPU itself."""
 
 import pytest
-from sim.assembler import GET, assemble, dma, elf, encode, run, wait, word
 
 from cellhash.simulator import Reason, Spu
+from sim.assembler import GET, assemble, dma, elf, encode, run, wait, word
 
 PATTERN = bytes(range(0xA0, 0xB0))
 both_paths = pytest.mark.parametrize("portable", [False, True], ids=["fast", "portable"])

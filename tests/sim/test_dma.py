@@ -3,9 +3,9 @@
 import random
 
 import pytest
-from sim.assembler import BARRIER, FENCE, GET, LIST, PUT, dma, run, wait, word
 
 from cellhash.simulator import Reason
+from sim.assembler import BARRIER, FENCE, GET, LIST, PUT, dma, run, wait, word
 
 BUFFER, LIST_AT = 0x10000, 0x8000
 MAIN = random.Random(1).randbytes(0x10000)

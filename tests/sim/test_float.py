@@ -1,4 +1,4 @@
-"""Floating point against exact rational arithmetic, on many more operands than the PS3's results."""
+"""Floating point against exact rational arithmetic, on more operands than the PS3's results."""
 
 import math
 import random
@@ -6,6 +6,7 @@ import struct
 from fractions import Fraction
 
 import pytest
+
 from sim.assembler import run, word
 
 NEAREST, TOWARD_ZERO, UPWARD, DOWNWARD = range(4)

@@ -7,6 +7,7 @@ import operator
 import random
 
 import pytest
+
 from sim.assembler import OPCODES, run
 
 B, H, W, D, Q = 8, 16, 32, 64, 128
@@ -160,7 +161,7 @@ def quadword(rng):
 
 
 def trials(name, count=128):
-    """A program that runs `name` on many operands and stores from 0x8000, and what it must store."""
+    """A program that runs `name` on many operands, and what it must store from 0x8000."""
     rng = random.Random(name)
     bits, meaning = MEANINGS[name]
     _, form, registers = OPCODES[name]

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+
 from sim.assembler import OPCODES, run
 
 SOURCES = {"rt": 3, "ra": 4, "rb": 5, "rc": 6}

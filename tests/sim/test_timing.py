@@ -1,6 +1,7 @@
 """Issue timing against loops measured on a PS3 by the CellGov project."""
 
 import pytest
+
 from sim.assembler import run
 
 END = "ai 10,10,-1; last: brnz 10,top"

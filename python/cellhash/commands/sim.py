@@ -171,8 +171,8 @@ def _print_stats(total: Mapping[str, int], functions: Sequence[Function]) -> Non
         ["", "cycles", "%"],
         [*rows, ["total", f"{cycles:,}", "100.0"]],
         title="Simulated cycles",
-        note=f"{total['instructions']:,} instructions, of which {total['even_instructions']:,} even "
-        f"and {total['odd_instructions']:,} odd did work; "
+        note=f"{total['instructions']:,} instructions, of which "
+        f"{total['even_instructions']:,} even and {total['odd_instructions']:,} odd did work; "
         f"{total['dma_commands']:,} DMA commands moved {total['dma_bytes']:,} bytes\n",
     )
     used = [key for key in BREAKDOWN if total[key]]
