@@ -59,6 +59,7 @@ void spusim_destroy(spusim *spu)
     if (spu->seat)
         spusim_bus_give_up_seat(spu->seat);
     spusim_drop_spans(spu);
+    spusim_free_arena(&spu->arena);
     pthread_cond_destroy(&spu->mailboxes.changed);
     pthread_mutex_destroy(&spu->mailboxes.lock);
     free(spu->functions);

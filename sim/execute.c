@@ -198,9 +198,30 @@ static quad integer(enum opcode op, quad a, quad b, quad c)
     return r;
 }
 
-void spusim_compute(spusim *spu, const struct instruction *in)
+static int load_or_store(spusim *spu, const struct instruction *in, uint32_t pc)
 {
+    /* One sum serves every form, since the registers that a form lacks read as zero. */
+    uint32_t sum = PREFERRED(spu->reg[in->ra]) + PREFERRED(spu->reg[in->rb]) + in->imm;
+    uint32_t address = sum & LS_MASK & ~15u;
+    uint16_t watch = spu->watch[address / 16];
+    if (in->rt != NO_TARGET) {
+        if (watch & WATCH_ANY_IN && spusim_watched_load(spu, address, pc))
+            return 1;
+        spu->reg[in->rt] = load_quad(spu->ls + address);
+    } else if (watch) {
+        return spusim_watched_store(spu, address, &spu->reg[in->rc], pc);
+    } else {
+        store_quad(spu->ls + address, &spu->reg[in->rc]);
+    }
+    return 0;
+}
+
+int spusim_execute_one(spusim *spu, const struct span *span, unsigned index)
+{
+    const struct instruction *in = &span->code[index];
     quad *reg = spu->reg;
+    if (in->unit == UNIT_LS)
+        return load_or_store(spu, in, span->address + 4 * index);
     if (in->op >= OP_fa) {
         reg[in->rt] = spusim_float(spu, in);
     } else {
@@ -208,28 +229,13 @@ void spusim_compute(spusim *spu, const struct instruction *in)
         quad b = in->rb == NO_SOURCE ? repeated : reg[in->rb];
         reg[in->rt] = integer(in->op, reg[in->ra], b, reg[in->rc]);
     }
+    return 0;
 }
 
-unsigned spusim_execute_portable(spusim *spu, const struct span *span)
+unsigned spusim_execute_portable(spusim *spu, struct span *span)
 {
-    for (unsigned i = 0; i < span->count; i++) {
-        const struct instruction *in = &span->code[i];
-        if (in->unit != UNIT_LS) {
-            spusim_compute(spu, in);
-            continue;
-        }
-        uint32_t pc = span->address + 4 * i;
-        uint32_t address = effective_quad(spu, in);
-        uint16_t watch = spu->watch[address / 16];
-        if (in->rt != NO_TARGET) {
-            if (watch & WATCH_ANY_IN && spusim_watched_load(spu, address, pc))
-                return i + 1;
-            spu->reg[in->rt] = load_quad(spu->ls + address);
-        } else if (!watch) {
-            store_quad(spu->ls + address, &spu->reg[in->rc]);
-        } else if (spusim_watched_store(spu, address, &spu->reg[in->rc], pc)) {
+    for (unsigned i = 0; i < span->count; i++)
+        if (spusim_execute_one(spu, span, i))
             return i + 1;
-        }
-    }
     return span->count;
 }

@@ -144,7 +144,6 @@ int spe_context_destroy(spe_context_ptr_t spe)
 {
     if (!spe)
         return fail(ESRCH);
-    spusim_write_profile(spe->spu);
     spusim_destroy(spe->spu);
     free(spe);
     return 0;
@@ -156,7 +155,6 @@ int spe_program_load(spe_context_ptr_t spe, spe_program_handle_t *program)
         return fail(ESRCH);
     if (!program || !program->elf_image)
         return fail(EINVAL);
-    spusim_write_profile(spe->spu);
     /* A handle does not say how long its image is. */
     if (spusim_load(spe->spu, program->elf_image, MAX_IMAGE_BYTES) != 0) {
         spusim_record_fault(spe->spu->message);
@@ -251,10 +249,8 @@ int spe_context_run(spe_context_ptr_t spe, unsigned int *entry, unsigned int run
         spu->pc = *entry & LS_MASK & ~3u;
     spu->no_callbacks = (runflags & SPE_NO_CALLBACKS) != 0;
 
-    spusim_stats before = spusim_total(spu);
     spusim_stop stop = run_until_stopped(spu);
-    spusim_stats after = spusim_total(spu);
-    spusim_record_run(&before, &after);
+    spusim_record_run(spu->functions, spu->function_count);
     *entry = spu->pc;
 
     int code = (int)stop.code;

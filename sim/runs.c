@@ -9,11 +9,65 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static spusim_stats totals;
 static char last_fault[SPUSIM_TEXT_BYTES];
 
-void spusim_record_run(const spusim_stats *before, const spusim_stats *after)
+/* Functions by name, over all images. Kept only while SPUSIM_PROFILE names a file. */
+static struct row {
+    struct row *next;
+    spusim_stats stats;
+    char name[];
+} * profile;
+
+static void add(spusim_stats *sum, const spusim_stats *part)
 {
-    pthread_mutex_lock(&lock);
     for (int i = 0; i < SPUSIM_COUNTERS; i++)
-        totals.count[i] += after->count[i] - before->count[i];
+        sum->count[i] += part->count[i];
+}
+
+static int add_to_profile(const spusim_function *function)
+{
+    struct row **link = &profile;
+    while (*link && strcmp((*link)->name, function->name) != 0)
+        link = &(*link)->next;
+    if (!*link) {
+        size_t size = strlen(function->name) + 1;
+        *link = calloc(1, sizeof **link + size);
+        if (!*link)
+            return -1;
+        memcpy((*link)->name, function->name, size);
+    }
+    add(&(*link)->stats, &function->stats);
+    return 0;
+}
+
+static int write_profile(const char *path)
+{
+    FILE *file = fopen(path, "w");
+    if (!file)
+        return -1;
+    fputs("function", file);
+    for (int i = 0; i < SPUSIM_COUNTERS; i++)
+        fprintf(file, "\t%s", spusim_counter_name(i));
+    for (const struct row *row = profile; row; row = row->next) {
+        fprintf(file, "\n%s", row->name);
+        for (int i = 0; i < SPUSIM_COUNTERS; i++)
+            fprintf(file, "\t%llu", (unsigned long long)row->stats.count[i]);
+    }
+    fputc('\n', file);
+    return fclose(file);
+}
+
+void spusim_record_run(spusim_function *functions, size_t count)
+{
+    const char *path = getenv("SPUSIM_PROFILE");
+    int profiling = path && path[0], failed = 0;
+    pthread_mutex_lock(&lock);
+    for (spusim_function *f = functions; f < functions + count; f++) {
+        add(&totals, &f->stats);
+        if (profiling && f->stats.count[SPUSIM_INSTRUCTIONS])
+            failed |= add_to_profile(f);
+        memset(&f->stats, 0, sizeof f->stats);
+    }
+    if (profiling && (failed || write_profile(path) != 0))
+        perror(path); /* whoever set the variable is waiting for the file */
     pthread_mutex_unlock(&lock);
 }
 
@@ -39,38 +93,4 @@ int spusim_last_fault(char text[SPUSIM_TEXT_BYTES])
     memcpy(text, last_fault, sizeof last_fault);
     pthread_mutex_unlock(&lock);
     return text[0] != 0;
-}
-
-static void write_rows(FILE *file, const spusim *spu)
-{
-    size_t count;
-    const spusim_function *functions = spusim_functions(spu, &count);
-    if (fseek(file, 0, SEEK_END) != 0 || ftell(file) == 0) {
-        fputs("function", file);
-        for (int i = 0; i < SPUSIM_COUNTERS; i++)
-            fprintf(file, "\t%s", spusim_counter_name(i));
-        fputc('\n', file);
-    }
-    for (const spusim_function *f = functions; f < functions + count; f++) {
-        if (f->stats.count[SPUSIM_INSTRUCTIONS] == 0)
-            continue;
-        fputs(f->name, file);
-        for (int i = 0; i < SPUSIM_COUNTERS; i++)
-            fprintf(file, "\t%llu", (unsigned long long)f->stats.count[i]);
-        fputc('\n', file);
-    }
-}
-
-void spusim_write_profile(const spusim *spu)
-{
-    const char *path = getenv("SPUSIM_PROFILE");
-    if (!path || !path[0] || spusim_total(spu).count[SPUSIM_INSTRUCTIONS] == 0)
-        return;
-    pthread_mutex_lock(&lock);
-    FILE *file = fopen(path, "a");
-    if (file)
-        write_rows(file, spu);
-    if (!file || fclose(file) != 0)
-        perror(path); /* whoever set the variable is waiting for the file */
-    pthread_mutex_unlock(&lock);
 }

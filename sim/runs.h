@@ -4,10 +4,8 @@
 
 #include "spusim.h"
 
-void spusim_record_run(const spusim_stats *before, const spusim_stats *after);
+/* Moves the functions' counters into the process's, and rewrites the profile if there is one. */
+void spusim_record_run(spusim_function *functions, size_t count);
 void spusim_record_fault(const char *message);
-
-/* Appends the loaded image's functions to the file that SPUSIM_PROFILE names, if it names one. */
-void spusim_write_profile(const spusim *spu);
 
 #endif

@@ -5,7 +5,7 @@
 #include "spu.h"
 
 enum {
-    MAX_SPAN = 512,       /* keeps a span's cycles within the pipeline's 16-bit times */
+    MAX_SPAN = 512,       /* keeps a span's cycles, and its translation's size, within 16 bits */
     MAX_DECODED = 1 << 20 /* spans overlap, so a program could otherwise fill the host's memory */
 };
 
@@ -35,7 +35,7 @@ struct span *spusim_decode_span(spusim *spu, uint32_t address)
         spusim_drop_spans(spu);
     spusim_function *function = spusim_function_at(spu, address);
     struct span head = {.next = spu->spans, .address = address, .stats = &function->stats};
-    struct instruction code[MAX_SPAN + 1];
+    struct instruction code[MAX_SPAN];
     for (uint32_t pc = address; head.count < MAX_SPAN; pc += 4) {
         if (pc == SPUSIM_LS_BYTES || spusim_function_at(spu, pc) != function)
             break;
@@ -53,10 +53,8 @@ struct span *spusim_decode_span(spusim *spu, uint32_t address)
             break;
         }
     }
-    if (!head.has_control) /* executors still need something to stop at */
-        code[head.count] = (struct instruction){.op = OP_invalid};
 
-    size_t bytes = (head.count + 1u) * sizeof code[0];
+    size_t bytes = (size_t)(head.count + head.has_control) * sizeof code[0];
     struct span *span = malloc(sizeof *span + bytes);
     if (!span)
         return NULL;
@@ -76,8 +74,10 @@ void spusim_drop_spans(spusim *spu)
         for (uint32_t i = 0; i < span->count + span->has_control; i++)
             spu->watch[(span->address + 4 * i) / 16] &= ~WATCH_CODE;
         spusim_free_memos(span);
+        free(span->translation);
         free(span);
     }
     spu->decoded = 0;
+    spu->arena.used = 0;
     spu->code_changed = 0;
 }

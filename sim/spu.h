@@ -49,7 +49,9 @@ struct span {
     uint8_t moves_stack; /* code[count - 1] adjusts the stack pointer */
     uint8_t uses_port;
     spusim_stats *stats;
+    unsigned runs;
     struct memo *memos;
+    struct translation *translation; /* one allocation; its code is in the arena */
     struct instruction code[];
 };
 
@@ -243,17 +245,24 @@ uint32_t spusim_mailbox_events(spusim *spu);
 void spusim_mailbox_wait(spusim *spu, uint64_t seen);
 uint64_t spusim_mailbox_changes(spusim *spu);
 
-/* ---- execute.c, execute_x86.c and float.c: what instructions do */
+/* ---- execute.c, translate_x86.c and float.c: what instructions do */
 
 /* Runs the span's instructions up to its control instruction. Returns how many ran, which is fewer
  * after a fault or a store into code. */
-typedef unsigned executor(spusim *spu, const struct span *span);
+typedef unsigned executor(spusim *spu, struct span *span);
 executor spusim_execute_portable;
 /* The fastest executor that this processor can run. */
 executor *spusim_fastest_executor(void);
-/* Any one instruction but a load, a store or a control instruction. */
-void spusim_compute(spusim *spu, const struct instruction *in);
+/* Returns nonzero if the span must end after this instruction. */
+int spusim_execute_one(spusim *spu, const struct span *span, unsigned index);
 quad spusim_float(spusim *spu, const struct instruction *in);
+
+/* Host code that spans were translated to. */
+struct arena {
+    uint8_t *bytes;
+    size_t used;
+};
+void spusim_free_arena(struct arena *arena);
 
 /* ---- spans.c, elf.c, library.c and core.c */
 
@@ -288,6 +297,7 @@ struct spusim {
     struct seat *seat;
 
     executor *execute;
+    struct arena arena;
     struct span *spans, *span_at[SPUSIM_LS_BYTES / 4];
     size_t decoded; /* instructions in `spans` */
     int code_changed, ls_exposed;
@@ -319,13 +329,6 @@ static inline void store_quad(uint8_t *bytes, const quad *value)
 {
     for (int i = 0; i < 16; i++)
         bytes[i] = value->b[BYTE(i)];
-}
-
-/* The local address of a load or store of any form: registers that it lacks read as zero. */
-static inline uint32_t effective_quad(const spusim *spu, const struct instruction *in)
-{
-    uint32_t sum = PREFERRED(spu->reg[in->ra]) + PREFERRED(spu->reg[in->rb]) + in->imm;
-    return sum & LS_MASK & ~15u;
 }
 
 /* A channel's value or a link address: a word in the preferred slot, and zeros. */

@@ -135,6 +135,9 @@ def word(spu, register):
     return int.from_bytes(spu.register(register)[:4], "big")
 
 
+TRANSLATED = "16 * nop"
+"""Makes a straight run long enough for the fast path to take it at first sight."""
+
 PUT, GET, BARRIER, FENCE, LIST = 0x20, 0x40, 1, 2, 4
 
 

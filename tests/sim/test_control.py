@@ -3,7 +3,7 @@
 import pytest
 
 from cellhash.simulator import Reason, Spu
-from sim.assembler import GET, assemble, dma, elf, encode, run, wait, word
+from sim.assembler import GET, TRANSLATED, assemble, dma, elf, encode, run, wait, word
 
 PATTERN = bytes(range(0xA0, 0xB0))
 both_paths = pytest.mark.parametrize("portable", [False, True], ids=["fast", "portable"])
@@ -16,7 +16,7 @@ both_paths = pytest.mark.parametrize("portable", [False, True], ids=["fast", "po
     ids=["absolute", "low-bits", "relative", "displaced", "indexed", "wrapped"],
 )
 def test_every_address_form_ignores_low_bits_and_wraps(place, portable):
-    setup = "il 4,0x2027; il 5,-30; li 6,0xfffc1ff0"
+    setup = f"{TRANSLATED}; il 4,0x2027; il 5,-30; li 6,0xfffc1ff0"
     data = f".org 0x1000; .hex {PATTERN.hex()}"
     spu, _ = run(
         f"{setup}; lq{place}; stop 1; .org 0x2000; .hex {PATTERN.hex()}", portable=portable
@@ -96,7 +96,7 @@ def test_a_store_changes_code_that_has_already_run(portable):
     patch = encode("ai", [3, 3, 100])
     spu, _ = run(
         f"""il 10,2; li 4,{patch}; lnop
-            top: 4 * ai 3,3,1; stqa 4,top; sync; ai 10,10,-1; brnz 10,top; stop 1""",
+            top: 4 * ai 3,3,1; {TRANSLATED}; stqa 4,top; sync; ai 10,10,-1; brnz 10,top; stop 1""",
         portable=portable,
     )
     assert word(spu, 3) == 404
@@ -104,7 +104,7 @@ def test_a_store_changes_code_that_has_already_run(portable):
 
 @both_paths
 def test_a_store_changes_code_just_ahead_of_it(portable):
-    source = f"li 4,{encode('stop', [2])}; stqa 4,ahead; nop; ahead: 3 * nop; stop 1"
+    source = f"{TRANSLATED}; li 4,{encode('stop', [2])}; stqa 4,ahead; nop; ahead: 3 * nop; stop 1"
     assert run(source, portable=portable)[1].code == 2
 
 

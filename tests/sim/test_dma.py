@@ -5,7 +5,7 @@ import random
 import pytest
 
 from cellhash.simulator import Reason
-from sim.assembler import BARRIER, FENCE, GET, LIST, PUT, dma, run, wait, word
+from sim.assembler import BARRIER, FENCE, GET, LIST, PUT, TRANSLATED, dma, run, wait, word
 
 BUFFER, LIST_AT = 0x10000, 0x8000
 MAIN = random.Random(1).randbytes(0x10000)
@@ -145,7 +145,7 @@ SPIN = "il 20,5000; spin: ai 20,20,-1; brnz 20,spin;"
     ids=lambda value: str(value)[-16:],
 )
 def test_buffer_is_off_limits_until_its_tag_is_seen_complete(command, use, race, portable):
-    _, stop = go(dma(command, BUFFER, 0, 128, 5) + use, portable=portable)
+    _, stop = go(dma(command, BUFFER, 0, 128, 5) + f"{use}; {TRANSLATED}", portable=portable)
     assert stop.reason == (Reason.DMA_RACE if race else Reason.STOPPED)
     if race:
         assert race in stop.message

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from sim.assembler import OPCODES, run
+from sim.assembler import OPCODES, TRANSLATED, run
 
 SOURCES = {"rt": 3, "ra": 4, "rb": 5, "rc": 6}
 
@@ -22,7 +22,7 @@ def execute(row, target, portable):
     values = {number: row[key] for key, number in SOURCES.items() if key in row}
     values[7] = row.get("fpscr_in", "00" * 16)
     source = "".join(f"lqa {number},{0x100 + 16 * number};" for number in values)
-    source += f"fscrwr 7; .long {instruction}; fscrrd 7; stop 1;"
+    source += f"{TRANSLATED}; fscrwr 7; .long {instruction}; fscrrd 7; stop 1;"
     source += "".join(f".org {0x100 + 16 * n}; .hex {values[n]};" for n in sorted(values))
     spu, stop = run(source, portable=portable)
     assert stop.code == 1, stop

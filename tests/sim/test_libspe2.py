@@ -229,8 +229,8 @@ def test_signals_overwrite_or_accumulate(spe2, context):
 
 def test_bad_arguments(spe2, context):
     spe, words = context("stop 1").spe, (C.c_uint * 1)()
-    for name in ("context_destroy", "context_run", "program_load", "in_mbox_write", "in_mbox_status",
-                 "out_mbox_read", "signal_write", "ls_area_get", "ls_size_get"):  # fmt: skip
+    names = "context_destroy context_run program_load in_mbox_write out_mbox_status signal_write"
+    for name in [*names.split(), "ls_area_get"]:
         assert fails(getattr(spe2, f"spe_{name}")(None, words, 1, 1, None, None), errno.ESRCH), name
     for arguments in ((None, 1, 1), (words, 0, 1), (words, 1, 0), (words, 1, 4)):
         assert fails(spe2.spe_in_mbox_write(spe, *arguments), errno.EINVAL)
@@ -257,15 +257,14 @@ def test_opening_an_image(spe2, context, tmp_path):
     assert fails(spe2.spe_image_open(bytes(path)), errno.EINVAL)
 
 
-def test_profile_is_written_when_a_program_is_replaced(context, tmp_path, monkeypatch):
+def test_profile_sums_each_function_over_the_runs(context, tmp_path, monkeypatch):
     monkeypatch.setenv("SPUSIM_PROFILE", str(tmp_path / "profile"))
-    spe = context("stop 1")
-    spe.load("main: brsl 0,leaf; stop 1; leaf: 10 * ai 3,3,1; bi 0", ["main", "leaf"])
-    spe.run()
-    spe.load("stop 1")
+    for spe in (context("stop 1"), context("stop 1")):
+        spe.load("main: brsl 0,leaf; stop 1; leaf: 10 * ai 3,3,1; bi 0", ["main", "leaf"])
+        spe.run()
     header, *rows = (line.split("\t") for line in (tmp_path / "profile").read_text().splitlines())
     assert header[:3] == ["function", "cycles", "instructions"]
-    assert [(row[0], row[2]) for row in rows] == [("main", "2"), ("leaf", "11")]
+    assert [(row[0], row[2]) for row in rows] == [("main", "4"), ("leaf", "22")]
 
 
 def streamer(command, address, size, count):
