@@ -13,9 +13,9 @@ class RequestError(EstimatorError, ValueError):
 
 
 def suggest(word: str, known: Iterable[str]) -> str:
-    """The likely fix for a misspelt name: the nearest known ones, or else all of them."""
+    """The likely fix for a misspelt name: the nearest known ones, or else a list."""
     names = list(known)
     near = difflib.get_close_matches(word.lower().replace(" ", "_"), names, n=2)
     if near:
         return f"did you mean {' or '.join(map(repr, near))}?"
-    return f"choose from {', '.join(names)}"
+    return f"choose from {', '.join(names if len(names) <= 40 else [*names[:3], '...'])}"

@@ -6,6 +6,7 @@ import json
 import math
 import os
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
@@ -34,6 +35,7 @@ class Measurement(NamedTuple):
 
 
 def _clean(cell: str) -> str:
+    cell = unicodedata.normalize("NFKC", cell)
     return cell.replace("\u200b", "").replace("\ufeff", "").strip().lstrip("'")
 
 
@@ -64,7 +66,8 @@ def _below(
             raise EstimatorError(f"{path}: two columns give {name}; remove one")
     width = max(k for k, cell in enumerate(header) if cell) + 1
     for number, cells in lines:
-        if not any(cells) or cells == header or cells[0].startswith("#"):
+        is_units = all(re.fullmatch(r"[(\[].*[)\]]|-?", cell) for cell in cells)  # or is empty
+        if is_units or cells == header or cells[0].startswith("#"):
             continue
         if any(cells[width:]):
             raise EstimatorError(
@@ -78,7 +81,7 @@ def _json_rows(text: str, path: str) -> list[tuple[str, Cells]]:
         records = json.loads(text)
     except (ValueError, RecursionError) as error:
         raise EstimatorError(f"{path}: not valid JSON: {error}") from None
-    if not all(isinstance(record, dict) for record in records):
+    if not isinstance(records, list) or not all(isinstance(record, dict) for record in records):
         raise EstimatorError(f"{path}: not a list of results, as `cellhash bench --json` prints")
     return [
         (f"{path}: result {number}", {k: str(v) for k, v in record.items() if v is not None})
@@ -139,7 +142,7 @@ def read_measurements(
     `resolve` gives an algorithm's canonical name, or raises a ValueError.
     """
     path, text = os.fspath(file), read_text(file)
-    is_json = re.match(r"\s*\[\s*[{\]]", text)
+    is_json = path.lower().endswith(".json") or re.match(r"\s*\[\s*[{\]]", text)
     delimiter, rows = (",", _json_rows(text, path)) if is_json else _csv_rows(text, path)
     rows = _of_platform(rows, platform, path)
     if not rows:

@@ -90,15 +90,20 @@ class Platform(Struct, frozen=True, kw_only=True, eq=False):
     immediate_bits: Annotated[
         Count | None, _about("The widest constant inside an instruction; none if absent", 16)
     ] = None
-    byte_order: Annotated[Literal["little", "big"], _about("Of loads", "little")] = "little"
+    byte_order: Annotated[
+        Literal["little", "big"], _about("The order in which a load takes bytes", "little")
+    ] = "little"
     addressing: Annotated[
         Literal["offset", "indexed", "scaled"],
         _about("A load adds to its base a constant, a register, or a scaled register", "offset"),
     ] = "offset"
+    unaligned_loads: Annotated[bool, _about("A vector loads from any address", True)] = True
     memory_operand: Annotated[bool, _about("Arithmetic can read from memory", False)] = False
     shifted_operand: Annotated[bool, _about("One operand is shifted for free", False)] = False
     bounds_checks: Annotated[bool, _about("Each look-up tests its index", False)] = False
-    out_of_order: Annotated[bool, _about("Later instructions pass one that waits", False)] = False
+    out_of_order: Annotated[
+        bool, _about("Later instructions overtake one that waits for a load", False)
+    ] = False
     compiled: Annotated[
         bool, _about("The code is a compiler's, whose spilled values stay in memory", False)
     ] = False

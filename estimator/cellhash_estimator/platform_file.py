@@ -35,7 +35,7 @@ class _KeyProblem(Exception):
 def _wanted(kind: Any) -> str:
     bare = _bare(kind)
     if typing.get_origin(bare) is Literal:
-        return "one of " + ", ".join(map(toml_value, typing.get_args(bare)))
+        return " or ".join(map(toml_value, typing.get_args(bare)))
     words = {
         int: "a whole number above zero",
         float: "a number above zero",
@@ -135,7 +135,7 @@ def _merged(base: Document, changes: Document) -> Document:
 
 def _read(path: Path) -> Document:
     try:
-        document = tomllib.loads(read_text(path))
+        document = tomllib.loads(read_text(path).replace("\xa0", " "))
     except tomllib.TOMLDecodeError as error:
         raise EstimatorError(f"{path}: not valid TOML: {error}") from None
     except (RecursionError, ValueError):

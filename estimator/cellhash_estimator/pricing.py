@@ -14,7 +14,7 @@ from cellhash_estimator.gates import Shifter
 from cellhash_estimator.model import Core, Form
 from cellhash_estimator.platform import Platform
 from cellhash_estimator.registers import RegisterFile
-from cellhash_estimator.rules import Layout, Rules, Way
+from cellhash_estimator.rules import Layout, Target, Way
 
 
 class Plan(NamedTuple):
@@ -103,8 +103,8 @@ class Pricer:
         self.subject = counts.subject(core, plan.form, final, platform.instructions, shifter)
         self.counts = counts.count(self.subject)
         swaps_bytes = core.byte_order != platform.byte_order and not core.any_order
-        self.rules = Rules(platform, plan.layout, swaps_bytes)
-        self.ways = {op: self.rules.ways(op) for op, _ in self.counts.operations}
+        self.target = Target(platform, plan.layout, core.block_bytes, swaps_bytes)
+        self.ways = {op: self.target.ways(op) for op, _ in self.counts.operations}
 
     def lacking(self) -> list[Operation]:
         """The operations that the platform cannot do in this layout."""
@@ -119,10 +119,10 @@ class Pricer:
         return sum(min(n, 2) * self.platform.latency.get(i, 1) for i, n in way.instructions.items())
 
     def _demand(self, op: Operation, times: float, ways: list[Way]) -> _Demand:
-        return _Demand(f"{op.kind} {op.bits}", times, self.rules.registers(op), ways)
+        return _Demand(f"{op.kind} {op.bits}", times, self.target.registers(op), ways)
 
     def _plain(self, what: str, times: float, **instructions: float) -> list[_Demand]:
-        ways = self.rules.possible([Way("", instructions)])
+        ways = self.target.possible([Way("", instructions)])
         return [_Demand(what, times, 1, ways)] if times > 0 else []
 
     def _quickest(self, op: Operation) -> Way:
@@ -141,12 +141,12 @@ class Pricer:
         scratch = 1 if platform.memory_operand else 2  # for operands in transit, and inside rules
         if platform.compiled:  # a compiler brings in a double word whole
             scratch *= min(2, math.ceil(self.plan.form.word_bits / layout.lane_bits))
-        if self.plan.turns > 1 and not self.rules.vector:
+        if self.plan.turns > 1 and not self.target.vector:
             scratch += 1  # the loop's counter
         return RegisterFile(
             max(0, platform.registers - scratch) // self.plan.groups,
             layout.lane_bits,
-            self.rules.vector,
+            self.target.vector,
             0 if layout.bitwise else platform.immediate_bits or 0,
             platform.shifted_operand,
             platform.operands,
@@ -170,7 +170,7 @@ class Pricer:
         in_registers = min(state, self._register_file().size)
         addressing = self.platform.addressing
         needs = {"add": addressing == "offset", "shift": addressing != "scaled"}
-        address = {name: 1 for name, needed in needs.items() if needed and name in self.rules.has}
+        address = {name: 1 for name, needed in needs.items() if needed and name in self.target.has}
         picks = self.counts.reread_bits / self.plan.form.word_bits
         return [
             *closing,
@@ -250,7 +250,7 @@ class Pricer:
         demands = [
             *self._plain("load", state + block, load=1),
             *self._plain("store", block + 8 * digest_bytes / lane, store=1),
-            self._demand(word, 8 * digest_bytes / word.bits, self.rules.ways(word)),
+            self._demand(word, 8 * digest_bytes / word.bits, self.target.ways(word)),
         ]
         return _solve(self.platform, demands).cycles / self.plan.layout.streams
 

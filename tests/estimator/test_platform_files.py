@@ -88,7 +88,7 @@ def test_other_encodings_and_line_ends(load, saved):
         ("= 100", "= nan", "clock_mhz is NaN; give a number above zero"),
         ("= 100", "= inf", "clock_mhz is Infinity; give a number above zero and at most"),
         ("= 100", "= 1,5", "not valid TOML: .*line 5"),
-        ("word_bits = 32", "word_bits = 24", "word_bits is 24; give one of 8, 16, 32, 64"),
+        ("word_bits = 32", "word_bits = 24", "word_bits is 24; give 8 or 16 or 32 or 64"),
         ("format = 1", "format = 2", "format is 2; this cellhash reads 1"),
         ("format = 1\n", "", "format is missing; add format = 1"),
         ("format = 1", 'format = 1\nbase = "cel-spe"', "base 'cel-spe' .* did you mean 'cell-spe'"),

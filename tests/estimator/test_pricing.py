@@ -10,7 +10,7 @@ from cellhash_estimator.counts import Operation
 from cellhash_estimator.errors import EstimatorError
 from cellhash_estimator.galois import aes_round
 from cellhash_estimator.platform_file import with_settings
-from cellhash_estimator.rules import Layout, Rules, Way
+from cellhash_estimator.rules import Layout, Target, Way
 
 
 def changed(platform, *settings):
@@ -43,8 +43,8 @@ def speed(algorithm, platform, *settings):
 )
 def test_expansions(platform, operation, fewest):
     machine, op = load_platform(platform), Operation(*operation)
-    rules = Rules(machine, Layout((machine.simd_bits or 32) // 32 or 1, machine.word_bits))
-    totals = [sum(way.instructions.values()) * rules.registers(op) for way in rules.ways(op)]
+    target = Target(machine, Layout((machine.simd_bits or 32) // 32 or 1, machine.word_bits))
+    totals = [sum(way.instructions.values()) * target.registers(op) for way in target.ways(op)]
     assert min(totals) == pytest.approx(fewest)
 
 

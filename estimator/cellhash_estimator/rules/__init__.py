@@ -1,0 +1,10 @@
+"""The rules that turn a model's operations into a machine's instructions.
+
+A rule offers every way that it knows. Those that need a missing instruction are dropped, and the
+linear program mixes the rest. Importing a module of rules registers them.
+"""
+
+from cellhash_estimator.rules import aes, arithmetic, memory, shifts
+from cellhash_estimator.rules.target import Layout, Target, Way
+
+__all__ = ["Layout", "Target", "Way", "aes", "arithmetic", "memory", "shifts"]
