@@ -18,8 +18,7 @@ binutils-2.40.tar.xz 0f8a4c272d7f17f369ded10a4aca28b8e304828e95526da482b0ccc4dfc
 gcc-9.3.0.tar.xz 71e197867611f6054aa1119b13a0c0abac12834765fe2d81f35ac57f84f742d1
 newlib-3.3.0.tar.gz 58dd9e3eaedf519360d92d84205c3deef0b3fc286685d1c562e245914ef72c66"
 HOST_PACKAGES="g++ libgmp-dev libmpfr-dev libmpc-dev zlib1g-dev flex bison m4 patch xz-utils"
-# With hints on, this GCC sometimes places one out of reach of its branch.
-TARGET_CFLAGS="-O2 -mno-branch-hints"
+TARGET_CFLAGS=-O2
 
 die() { echo "toolchain: $*" >&2; exit 1; }
 
@@ -84,7 +83,16 @@ configure() {
     "../$name/configure" --prefix="$prefix" --target=spu-elf "$@"
 }
 
+# SPU assembly allows directives without their dot, so this gas takes the compiler's `nop 127` for
+# its own `.nop` directive and emits 127 bytes. That slows all code and puts hints out of reach.
+repair_gas() {
+    cd "$work/binutils/gas"
+    grep -v '{"nop", s_nop, 0}' read.c >edited
+    mv edited read.c
+}
+
 build_binutils() {
+    repair_gas
     configure binutils --program-prefix=spu- --disable-nls --disable-werror --disable-gdb \
         --disable-sim --disable-gprof --disable-gprofng CFLAGS=-O1 MAKEINFO=true
     make -j"$jobs" MAKEINFO=true

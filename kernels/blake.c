@@ -1,0 +1,74 @@
+/* The BLAKE compression function with a zero salt. The round-2 edition (version 1.2) and the final
+ * one (1.3) differ only in ROUNDS. */
+#include "blake.h"
+
+/* The fraction of pi. With 32-bit words the first eight are cut in two. */
+CONSTANT uint64_t PI[16] = {
+    0x243f6a8885a308d3, 0x13198a2e03707344, 0xa4093822299f31d0, 0x082efa98ec4e6c89,
+    0x452821e638d01377, 0xbe5466cf34e90c6c, 0xc0ac29b7c97c50dd, 0x3f84d5b5b5470917,
+    0x9216d5d98979fb1b, 0xd1310ba698dfb5ac, 0x2ffd72dbd01adfb7, 0xb8e1afed6a267e96,
+    0xba7c9045f12c7f99, 0x24a19947b3916cf7, 0x0801f2e2858efc16, 0x636920d871574e69};
+
+CONSTANT uint8_t SIGMA[10][16] = {{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15},
+                                  {14, 10, 4, 8, 9, 15, 13, 6, 1, 12, 0, 2, 11, 7, 5, 3},
+                                  {11, 8, 12, 0, 5, 2, 15, 13, 10, 14, 3, 6, 7, 1, 9, 4},
+                                  {7, 9, 3, 1, 13, 12, 11, 14, 2, 6, 5, 10, 4, 0, 15, 8},
+                                  {9, 0, 5, 7, 2, 4, 10, 15, 14, 1, 11, 12, 6, 8, 3, 13},
+                                  {2, 12, 6, 10, 0, 11, 8, 3, 4, 13, 7, 5, 15, 14, 1, 9},
+                                  {12, 5, 1, 15, 14, 13, 4, 10, 0, 7, 6, 3, 9, 2, 8, 11},
+                                  {13, 11, 7, 14, 12, 1, 3, 9, 5, 0, 15, 4, 8, 6, 2, 10},
+                                  {6, 15, 14, 9, 11, 3, 0, 8, 12, 2, 13, 7, 1, 4, 10, 5},
+                                  {10, 2, 8, 4, 7, 6, 1, 5, 15, 11, 9, 14, 3, 12, 13, 0}};
+
+#if WORD_BITS == 32
+CONSTANT int R[4] = {16, 12, 8, 7};
+#else
+CONSTANT int R[4] = {32, 25, 16, 11};
+#endif
+
+INLINE word constant(int i)
+{
+    return w_splat((scalar)(WORD_BITS == 64 ? PI[i] : PI[i / 2] >> (i % 2 ? 0 : 32)));
+}
+
+/* The first or second half of G_i: the columns for i < 4, then the diagonals. */
+INLINE void half_g(word v[16], const word m[16], int round, int i, int half)
+{
+    const int slope = i / 4, p = SIGMA[round % 10][2 * i + half],
+              q = SIGMA[round % 10][2 * i + 1 - half];
+    const int a = i % 4, b = 4 + (i + slope) % 4, c = 8 + (i + 2 * slope) % 4,
+              d = 12 + (i + 3 * slope) % 4;
+    v[a] = w_add3(v[a], w_xor(m[p], constant(q)), v[b]);
+    v[d] = w_rotr(w_xor(v[d], v[a]), R[2 * half]);
+    v[c] = w_add(v[c], v[d]);
+    v[b] = w_rotr(w_xor(v[b], v[c]), R[2 * half + 1]);
+}
+
+ENTRY void compress(const lane_set *lanes, uint32_t count)
+{
+    word h[8], t[COUNTER_WORDS], v[16], m[16];
+    cursor states = open_states(lanes), blocks = open_blocks(lanes);
+    w_load_be(h, 8, &states, 0);
+    w_load_be(t, COUNTER_WORDS, &states, COUNTER_AT);
+    do {
+        const word t0 = t[COUNTER_WORDS - 1], t1 = COUNTER_WORDS == 2 ? t[0] : w_splat(0);
+        w_load_be(m, 16, &blocks, 0);
+        advance(&blocks, BLOCK_BYTES);
+        w_count(t, w_splat(BLOCK_BITS));
+        UNROLLED_FOR (int i = 0; i < 8; i++) {
+            v[i] = h[i];
+            v[8 + i] = i < 4 ? constant(i) : w_xor(constant(i), i < 6 ? t0 : t1);
+        }
+        UNROLLED_FOR (int r = 0; r < ROUNDS; r++) {
+            UNROLLED_FOR (int i = 0; i < 8; i++) {
+                half_g(v, m, r, i, 0);
+                half_g(v, m, r, i, 1);
+            }
+        }
+        UNROLLED_FOR (int i = 0; i < 8; i++)
+            h[i] = w_xor3(h[i], v[8 + i], v[i]);
+    } while (--count);
+    states = open_states(lanes);
+    w_store_be(h, 8, &states, 0);
+    w_store_be(t, COUNTER_WORDS, &states, COUNTER_AT);
+}

@@ -1,0 +1,36 @@
+# The cores: each is a family's kernel with the parameters that must be literals in it.
+# $(call core,NAME,FAMILY,DEFINITIONS)
+define core_variables
+CORES += $1
+$1.family = $2
+$1.flags = -DCORE=$1 -DFAMILY_HEADER='"$2.h"' $(addprefix -D,$3)
+endef
+core = $(eval $(core_variables))
+
+$(call core,blake32_10,blake,WORD_BITS=32 ROUNDS=10)
+$(call core,blake32_14,blake,WORD_BITS=32 ROUNDS=14)
+$(call core,blake64_14,blake,WORD_BITS=64 ROUNDS=14)
+$(call core,blake64_16,blake,WORD_BITS=64 ROUNDS=16)
+$(call core,bmw32,bmw,WORD_BITS=32)
+$(call core,bmw64,bmw,WORD_BITS=64)
+$(call core,cubehash1,cubehash,BLOCK_BYTES=1)
+$(call core,cubehash32,cubehash,BLOCK_BYTES=32)
+$(call core,hamsi4,hamsi,COLUMNS=4)
+$(call core,hamsi8,hamsi,COLUMNS=8 BUFFER_KB=32)
+$(call core,jh35,jh,ROUNDS=35)
+$(call core,jh42,jh,ROUNDS=42)
+$(call core,keccak72,keccak,BLOCK_BYTES=72)
+$(call core,keccak104,keccak,BLOCK_BYTES=104)
+$(call core,keccak136,keccak,BLOCK_BYTES=136)
+$(call core,keccak144,keccak,BLOCK_BYTES=144)
+$(call core,keccak168,keccak,BLOCK_BYTES=168)
+$(call core,luffa3,luffa,CHAINS=3)
+$(call core,luffa4,luffa,CHAINS=4)
+$(call core,luffa5,luffa,CHAINS=5)
+$(call core,sha256,sha2,WORD_BITS=32)
+$(call core,sha512,sha2,WORD_BITS=64)
+$(call core,shabal,shabal)
+$(call core,simd4,simd,COLUMNS=4)
+$(call core,simd8,simd,COLUMNS=8)
+$(call core,skein256,skein,WORDS=4)
+$(call core,skein512,skein,WORDS=8)

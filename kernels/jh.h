@@ -1,0 +1,27 @@
+/* JH messages. The state is the 128 bytes of H. */
+#define WORD_BITS 32
+#define GROUPS 1
+#define BLOCK_BYTES 64
+#define STATE_BYTES 128
+#define TAIL_BYTES (2 * BLOCK_BYTES)
+
+#include "lanes.h"
+#include "message.h"
+
+INLINE void start(uint8_t *state, const variant *v)
+{
+    static const uint8_t zeros[BLOCK_BYTES] = {0};
+    store_be32(state, 8 * v->digest_bytes << 16);
+    compress_one(state, zeros, 1);
+}
+
+/* The length never shares a block with message bits. */
+INLINE void pad(message *m, const variant *v)
+{
+    store_be64(pad_for_trailer(m, BLOCK_BITS - 1) - 8, m->bits);
+}
+INLINE void finish(group *g, const variant *v) { compress(&g->lanes, 1); }
+INLINE const uint8_t *digest(message *m, const variant *v)
+{
+    return m->state + STATE_BYTES - v->digest_bytes;
+}

@@ -1,0 +1,63 @@
+/* Byte strings in plain C: what padding is written with. This file is also the contract for other
+ * targets, on which `to` is 16-byte aligned and sizes are literal multiples of 16. */
+#ifndef CELLHASH_BYTES_H
+#define CELLHASH_BYTES_H
+
+#include <string.h>
+
+#include "qualifiers.h"
+
+/* Integers lie at multiples of their size. */
+INLINE uint32_t load_be32(const uint8_t *p)
+{
+    return (uint32_t)p[0] << 24 | (uint32_t)p[1] << 16 | (uint32_t)p[2] << 8 | p[3];
+}
+
+INLINE uint32_t load_le32(const uint8_t *p)
+{
+    return (uint32_t)p[3] << 24 | (uint32_t)p[2] << 16 | (uint32_t)p[1] << 8 | p[0];
+}
+
+INLINE uint64_t load_be64(const uint8_t *p)
+{
+    return (uint64_t)load_be32(p) << 32 | load_be32(p + 4);
+}
+INLINE uint64_t load_le64(const uint8_t *p)
+{
+    return (uint64_t)load_le32(p + 4) << 32 | load_le32(p);
+}
+
+INLINE void store_bytes(uint8_t *p, uint64_t value, int size, int big_endian)
+{
+    UNROLLED_FOR (int i = 0; i < size; i++)
+        p[big_endian ? size - 1 - i : i] = (uint8_t)(value >> 8 * i);
+}
+
+INLINE void store_be32(uint8_t *p, uint32_t value) { store_bytes(p, value, 4, 1); }
+INLINE void store_le32(uint8_t *p, uint32_t value) { store_bytes(p, value, 4, 0); }
+INLINE void store_be64(uint8_t *p, uint64_t value) { store_bytes(p, value, 8, 1); }
+INLINE void store_le64(uint8_t *p, uint64_t value) { store_bytes(p, value, 8, 0); }
+
+/* Both strings are aligned, and they do not overlap. */
+INLINE void copy_quads(uint8_t *to, const uint8_t *from, uint32_t size) { memcpy(to, from, size); }
+
+INLINE void xor_quads(uint8_t *to, const uint8_t *from, uint32_t size)
+{
+    for (uint32_t i = 0; i < size; i++)
+        to[i] ^= from[i];
+}
+
+/* Fills `size` bytes with the first `bits` bits at `from`, which may lie anywhere, and then zeros.
+ * `limit` is a literal that bounds the bytes copied. */
+INLINE void copy_bits(uint8_t *to, uint32_t size, const uint8_t *from, uint32_t bits,
+                      uint32_t limit)
+{
+    (void)limit;
+    memset(to, 0, size);
+    if (bits)
+        memcpy(to, from, (bits + 7) / 8);
+    if (bits % 8)
+        to[bits / 8] &= (uint8_t)(0xff00 >> bits % 8);
+}
+
+#endif

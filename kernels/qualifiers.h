@@ -1,0 +1,24 @@
+/* The qualifiers that kernels are written with, as GCC and Clang spell them. A target with address
+ * spaces or device functions (OpenCL, CUDA) supplies its own set. */
+#ifndef CELLHASH_QUALIFIERS_H
+#define CELLHASH_QUALIFIERS_H
+
+#include <stdint.h>
+
+#define ENTRY                 /* a kernel's entry point */
+#define GLOBAL                /* memory that holds messages and states */
+#define CONSTANT static const /* a table */
+#define INLINE static inline __attribute__((always_inline, unused))
+#define LIKELY(x) __builtin_expect(!!(x), 1)
+#define UNLIKELY(x) __builtin_expect(!!(x), 0)
+
+/* A loop whose index must become a literal: arrays of words then live in registers. */
+#if defined __clang__
+#define UNROLLED_FOR _Pragma("unroll") for
+#elif __GNUC__ >= 8
+#define UNROLLED_FOR _Pragma("GCC unroll 256") for
+#else
+#define UNROLLED_FOR for
+#endif
+
+#endif

@@ -1,0 +1,85 @@
+/* The SHA-256 and SHA-512 compression functions, as in FIPS 180-4, sections 6.2.2 and 6.4.2. */
+#include "sha2.h"
+
+/* The first 64 fraction bits of the cube roots of the primes. SHA-256 takes the high halves. */
+CONSTANT uint64_t K[80] = {
+    0x428a2f98d728ae22, 0x7137449123ef65cd, 0xb5c0fbcfec4d3b2f, 0xe9b5dba58189dbbc,
+    0x3956c25bf348b538, 0x59f111f1b605d019, 0x923f82a4af194f9b, 0xab1c5ed5da6d8118,
+    0xd807aa98a3030242, 0x12835b0145706fbe, 0x243185be4ee4b28c, 0x550c7dc3d5ffb4e2,
+    0x72be5d74f27b896f, 0x80deb1fe3b1696b1, 0x9bdc06a725c71235, 0xc19bf174cf692694,
+    0xe49b69c19ef14ad2, 0xefbe4786384f25e3, 0x0fc19dc68b8cd5b5, 0x240ca1cc77ac9c65,
+    0x2de92c6f592b0275, 0x4a7484aa6ea6e483, 0x5cb0a9dcbd41fbd4, 0x76f988da831153b5,
+    0x983e5152ee66dfab, 0xa831c66d2db43210, 0xb00327c898fb213f, 0xbf597fc7beef0ee4,
+    0xc6e00bf33da88fc2, 0xd5a79147930aa725, 0x06ca6351e003826f, 0x142929670a0e6e70,
+    0x27b70a8546d22ffc, 0x2e1b21385c26c926, 0x4d2c6dfc5ac42aed, 0x53380d139d95b3df,
+    0x650a73548baf63de, 0x766a0abb3c77b2a8, 0x81c2c92e47edaee6, 0x92722c851482353b,
+    0xa2bfe8a14cf10364, 0xa81a664bbc423001, 0xc24b8b70d0f89791, 0xc76c51a30654be30,
+    0xd192e819d6ef5218, 0xd69906245565a910, 0xf40e35855771202a, 0x106aa07032bbd1b8,
+    0x19a4c116b8d2d0c8, 0x1e376c085141ab53, 0x2748774cdf8eeb99, 0x34b0bcb5e19b48a8,
+    0x391c0cb3c5c95a63, 0x4ed8aa4ae3418acb, 0x5b9cca4f7763e373, 0x682e6ff3d6b2b8a3,
+    0x748f82ee5defb2fc, 0x78a5636f43172f60, 0x84c87814a1f0ab72, 0x8cc702081a6439ec,
+    0x90befffa23631e28, 0xa4506cebde82bde9, 0xbef9a3f7b2c67915, 0xc67178f2e372532b,
+    0xca273eceea26619c, 0xd186b8c721c0c207, 0xeada7dd6cde0eb1e, 0xf57d4f7fee6ed178,
+    0x06f067aa72176fba, 0x0a637dc5a2c898a6, 0x113f9804bef90dae, 0x1b710b35131c471b,
+    0x28db77f523047d84, 0x32caab7b40c72493, 0x3c9ebe0a15c9bebc, 0x431d67c49c100d4c,
+    0x4cc5d4becb3e42b6, 0x597f299cfc657e2a, 0x5fcb6fab3ad6faec, 0x6c44198c4a475817};
+
+/* The distances of the four sigma functions. The third of a small sigma is a shift. */
+#if WORD_BITS == 32
+enum { ROUNDS = 64 };
+CONSTANT int BIG_SIGMA[2][3] = {{2, 13, 22}, {6, 11, 25}};
+CONSTANT int SMALL_SIGMA[2][3] = {{7, 18, 3}, {17, 19, 10}};
+#else
+enum { ROUNDS = 80 };
+CONSTANT int BIG_SIGMA[2][3] = {{28, 34, 39}, {14, 18, 41}};
+CONSTANT int SMALL_SIGMA[2][3] = {{1, 8, 7}, {19, 61, 6}};
+#endif
+
+INLINE word big_sigma(int n, word x)
+{
+    return w_xor3(w_rotr(x, BIG_SIGMA[n][0]), w_rotr(x, BIG_SIGMA[n][1]),
+                  w_rotr(x, BIG_SIGMA[n][2]));
+}
+
+INLINE word small_sigma(int n, word x)
+{
+    return w_xor3(w_rotr(x, SMALL_SIGMA[n][0]), w_rotr(x, SMALL_SIGMA[n][1]),
+                  w_shr(x, SMALL_SIGMA[n][2]));
+}
+
+/* Round t. The working variables stay where they are in v, and their names move. */
+INLINE void sha2_round(word v[8], word w[16], int t)
+{
+    const int at = 8 - t % 8;
+    const word a = v[at % 8], b = v[(at + 1) % 8], c = v[(at + 2) % 8], d = v[(at + 3) % 8];
+    const word e = v[(at + 4) % 8], f = v[(at + 5) % 8], g = v[(at + 6) % 8], h = v[(at + 7) % 8];
+    if (t >= 16)
+        w[t % 16] = w_add(w_add3(w[t % 16], w[(t - 7) % 16], small_sigma(0, w[(t - 15) % 16])),
+                          small_sigma(1, w[(t - 2) % 16]));
+    word t1 = w_add3(w[t % 16], w_splat((scalar)(K[t] >> (64 - WORD_BITS))), h);
+    t1 = w_add3(t1, w_select(e, f, g), big_sigma(1, e));
+    /* Majority selects by the difference of its last two operands: in this order, one difference
+     * serves two rounds. */
+    const word majority = t % 2 ? w_majority(a, b, c) : w_majority(c, a, b);
+    v[(at + 3) % 8] = w_add(d, t1);
+    v[(at + 7) % 8] = w_add(t1, w_add(majority, big_sigma(0, a)));
+}
+
+ENTRY void compress(const lane_set *lanes, uint32_t count)
+{
+    word h[8], v[8], w[16];
+    cursor states = open_states(lanes), blocks = open_blocks(lanes);
+    w_load_be(h, 8, &states, 0);
+    do {
+        w_load_be(w, 16, &blocks, 0);
+        advance(&blocks, BLOCK_BYTES);
+        UNROLLED_FOR (int i = 0; i < 8; i++)
+            v[i] = h[i];
+        UNROLLED_FOR (int t = 0; t < ROUNDS; t++)
+            sha2_round(v, w, t);
+        UNROLLED_FOR (int i = 0; i < 8; i++)
+            h[i] = w_add(h[i], v[i]);
+    } while (--count);
+    states = open_states(lanes);
+    w_store_be(h, 8, &states, 0);
+}

@@ -1,0 +1,144 @@
+/* The compression function of SIMD, version 1.1.
+ *
+ * The transform of T = 2 N points runs as two of N points, one in each half of a pair: the low
+ * halves take x_j and give the even outputs, the high halves take x_j w^j and give the odd ones.
+ * Output m is then (y_2m, y_2m+1), which is how the first sixteen rows want it. */
+#include "simd.h"
+
+enum { N = BLOCK_BYTES, WORDS = 4 * COLUMNS, STEPS = 36 };
+
+/* The powers of 41, which has order 256 modulo 257. The root w is 41 or its square. */
+CONSTANT int16_t POWER[256] = {
+    1,    41,   -118, 45,   46,   87,   -31,  14,   60,   -110, 116,  -127, -67,  80,   -61,  69,
+    2,    82,   21,   90,   92,   -83,  -62,  28,   120,  37,   -25,  3,    123,  -97,  -122, -119,
+    4,    -93,  42,   -77,  -73,  91,   -124, 56,   -17,  74,   -50,  6,    -11,  63,   13,   19,
+    8,    71,   84,   103,  111,  -75,  9,    112,  -34,  -109, -100, 12,   -22,  126,  26,   38,
+    16,   -115, -89,  -51,  -35,  107,  18,   -33,  -68,  39,   57,   24,   -44,  -5,   52,   76,
+    32,   27,   79,   -102, -70,  -43,  36,   -66,  121,  78,   114,  48,   -88,  -10,  104,  -105,
+    64,   54,   -99,  53,   117,  -86,  72,   125,  -15,  -101, -29,  96,   81,   -20,  -49,  47,
+    128,  108,  59,   106,  -23,  85,   -113, -7,   -30,  55,   -58,  -65,  -95,  -40,  -98,  94,
+    -1,   -41,  118,  -45,  -46,  -87,  31,   -14,  -60,  110,  -116, 127,  67,   -80,  61,   -69,
+    -2,   -82,  -21,  -90,  -92,  83,   62,   -28,  -120, -37,  25,   -3,   -123, 97,   122,  119,
+    -4,   93,   -42,  77,   73,   -91,  124,  -56,  17,   -74,  50,   -6,   11,   -63,  -13,  -19,
+    -8,   -71,  -84,  -103, -111, 75,   -9,   -112, 34,   109,  100,  -12,  22,   -126, -26,  -38,
+    -16,  115,  89,   51,   35,   -107, -18,  33,   68,   -39,  -57,  -24,  44,   5,    -52,  -76,
+    -32,  -27,  -79,  102,  70,   43,   -36,  66,   -121, -78,  -114, -48,  88,   10,   -104, 105,
+    -64,  -54,  99,   -53,  -117, 86,   -72,  -125, 15,   101,  29,   -96,  -81,  20,   49,   -47,
+    -128, -108, -59,  -106, 23,   -85,  113,  7,    30,   -55,  58,   65,   95,   40,   98,   -94};
+
+CONSTANT uint8_t ROW_ORDER[32] = {4,  6,  0,  2,  7,  5,  3,  1,  15, 11, 12, 8,  9,  13, 10, 14,
+                                  17, 18, 23, 20, 22, 21, 16, 19, 30, 24, 25, 31, 27, 29, 28, 26};
+CONSTANT int ROTATION[4][4] = {{3, 23, 17, 27}, {28, 19, 22, 7}, {29, 9, 15, 5}, {4, 13, 10, 25}};
+
+#if COLUMNS == 4
+enum { MASKS = 3 };
+CONSTANT int COLUMN_MASK[MASKS] = {1, 2, 3};
+#else
+enum { MASKS = 7 };
+CONSTANT int COLUMN_MASK[MASKS] = {1, 6, 2, 3, 5, 7, 4};
+#endif
+
+/* The k-th power of the root whose order is given. */
+INLINE int root(int order, int k) { return POWER[256 / order * k & 255]; }
+
+/* The fourth root of unity is 16. Inputs of at most 447 give sums of at most 34 times that, and
+ * outputs of at most 383 again. */
+INLINE void radix_4(word *z, int length, int j)
+{
+    const int quarter = length / 4;
+    const word a = z[0], b = z[quarter], c = z[2 * quarter], d = z[3 * quarter];
+    const word p = pair_add(a, c), q = pair_add(b, d), r = pair_sub(a, c),
+               s = pair_shl(pair_sub(b, d), 4);
+    const word sum[4] = {pair_add(p, q), pair_add(r, s), pair_sub(p, q), pair_sub(r, s)};
+    UNROLLED_FOR (int k = 0; k < 4; k++) {
+        const int twiddle = root(length, j * k);
+        z[k * quarter] = twiddle == 1 ? pair_fold(sum[k]) : pair_multiply(sum[k], twiddle, twiddle);
+    }
+}
+
+INLINE void stage(word *z, int length)
+{
+    ROLLED_FOR (int j = 0; j < length / 4; j++)
+        radix_4(z + j, length, j);
+}
+
+/* Decimation in frequency, a quarter at a time so that few values are live. */
+INLINE void transform(word y[N], word z[N])
+{
+    stage(z, N);
+    ROLLED_FOR (int i = 0; i < 4; i++) {
+        stage(z + i * N / 4, N / 4);
+        ROLLED_FOR (int j = 0; j < 4; j++) {
+            word *part = z + i * N / 4 + j * N / 16;
+            stage(part, N / 16);
+            UNROLLED_FOR (int k = 0; k < 4; k++) {
+                const int m = i + 4 * j + 16 * k;
+                if (N == 64) {
+                    y[m] = pair_centre(part[k]);
+                } else {
+                    y[m] = pair_centre(pair_fold(pair_add(part[2 * k], part[2 * k + 1])));
+                    y[m + N / 2] = pair_centre(pair_fold(pair_sub(part[2 * k], part[2 * k + 1])));
+                }
+            }
+        }
+    }
+}
+
+/* The terms X^(T-1) and f X^(T-3) join inputs N - 1 and N - 3. */
+INLINE void expand(word y[N], const word m[WORDS], word flag)
+{
+    word z[N];
+    ROLLED_FOR (int j = 0; j < N; j++)
+        z[j] = pair_multiply(pair_of_byte(m[j / 4], j % 4), 1, root(2 * N, j));
+    z[N - 1] = pair_add(z[N - 1], pair_splat(1, root(2 * N, -1)));
+    z[N - 3] = pair_add(z[N - 3], w_and(flag, pair_splat(1, root(2 * N, -3))));
+    transform(y, z);
+}
+
+INLINE word expanded_word(const word y[N], int row, int column)
+{
+    if (row < 16)
+        return pair_scale(y[COLUMNS * row + column], 185);
+    const int m = COLUMNS * (row % 8) + column;
+    return pair_scale(row < 24 ? pair_lows(y[m], y[m + N / 2]) : pair_highs(y[m], y[m + N / 2]),
+                      233);
+}
+
+INLINE void feistel_step(word h[WORDS], const word u[COLUMNS], int t)
+{
+    const int line = t < 32 ? t / 8 : 3, r = ROTATION[line][t % 4], s = ROTATION[line][(t + 1) % 4];
+    word *a = h, *b = a + COLUMNS, *c = b + COLUMNS, *d = c + COLUMNS, mixed[COLUMNS];
+    UNROLLED_FOR (int j = 0; j < COLUMNS; j++) {
+        const word phi = t % 8 < 4 ? w_select(a[j], b[j], c[j]) : w_majority(a[j], b[j], c[j]);
+        mixed[j] = w_rotl(w_add3(d[j], u[j], phi), s);
+        d[j] = c[j];
+        c[j] = b[j];
+        b[j] = w_rotl(a[j], r);
+    }
+    UNROLLED_FOR (int j = 0; j < COLUMNS; j++)
+        a[j] = w_add(mixed[j], b[j ^ COLUMN_MASK[t % MASKS]]);
+}
+
+ENTRY void compress(const lane_set *lanes, uint32_t count)
+{
+    word h[WORDS], old[WORDS], m[WORDS], y[N], u[COLUMNS], flag;
+    cursor states = open_states(lanes), blocks = open_blocks(lanes);
+    w_load_le(h, WORDS, &states, 0);
+    w_load_be(&flag, 1, &states, FLAG_AT);
+    do {
+        w_load_le(m, WORDS, &blocks, 0);
+        advance(&blocks, BLOCK_BYTES);
+        expand(y, m, flag);
+        UNROLLED_FOR (int i = 0; i < WORDS; i++) {
+            old[i] = h[i];
+            h[i] = w_xor(h[i], m[i]);
+        }
+        UNROLLED_FOR (int t = 0; t < STEPS; t++) {
+            UNROLLED_FOR (int j = 0; j < COLUMNS; j++)
+                u[j] = t < 32 ? expanded_word(y, ROW_ORDER[t % 32], j) : old[t % 4 * COLUMNS + j];
+            feistel_step(h, u, t);
+        }
+    } while (--count);
+    states = open_states(lanes);
+    w_store_le(h, WORDS, &states, 0);
+}

@@ -1,0 +1,34 @@
+/* The MFC, as far as the runtime uses it. Sizes and both addresses are multiples of 16. */
+#ifndef CELLHASH_DMA_H
+#define CELLHASH_DMA_H
+
+#include <spu_mfcio.h>
+
+#include "qualifiers.h"
+
+/* Tags below 16 belong to the lanes. */
+enum { TASKS_TAG = 16, RESULTS_TAG = 17 /* and 18 */, JOB_TAG = 19 };
+
+/* The compiler does not know that DMA touches memory. */
+INLINE void memory_changes(void) { __asm__ volatile("" ::: "memory"); }
+
+INLINE void dma_get(void *to, uint64_t from, uint32_t size, uint32_t tag)
+{
+    memory_changes();
+    mfc_get(to, from, size, tag, 0, 0);
+}
+
+INLINE void dma_put(void *from, uint64_t to, uint32_t size, uint32_t tag)
+{
+    memory_changes();
+    mfc_put(from, to, size, tag, 0, 0);
+}
+
+INLINE void dma_wait(uint32_t tags)
+{
+    mfc_write_tag_mask(tags);
+    mfc_read_tag_status_all();
+    memory_changes();
+}
+
+#endif
