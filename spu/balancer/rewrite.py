@@ -1,0 +1,74 @@
+"""The whole pass, from text to checked text."""
+
+import re
+from collections.abc import Callable
+
+from balancer.assembly import Constant, Function, parse
+from balancer.check import check
+from balancer.emit import Writer, is_hinted
+from balancer.lift import lift
+from balancer.search import Outcome, balance
+
+DEFAULT_EFFORT = 300_000
+"""Instructions planned per block in a loop, over all attempts. Other blocks get a twentieth."""
+
+Report = Callable[[str], None]
+
+
+def _summary(outcome: Outcome) -> str:
+    even, odd = (sum(row[pipe] is not None for row in outcome.rows) for pipe in (0, 1))
+    added = sum(step.node is None for step in outcome.allocation.steps)
+    return f"{outcome.cycles} cycles, {even} even, {odd} odd ({added} copies, spills and constants)"
+
+
+def _function(
+    function: Function, pool: dict[str, Constant], writer: Writer, effort: int, report: Report
+) -> list[str]:
+    graphs = lift(function, pool)
+    jumps = {
+        index: function.target_of(block.branch)
+        for index, block in enumerate(function.blocks)
+        if block.branch and block.branch.op != "bi"
+    }
+    hinted = [is_hinted(b.branch, jumps.get(i, i + 1) <= i) for i, b in enumerate(function.blocks)]
+    targets = {0, *(to for index, to in jumps.items() if hinted[index] and to != index)}
+    lines = []
+    for index, (block, graph) in enumerate(zip(function.blocks, graphs, strict=True)):
+        loops = jumps.get(index) == index
+        hot = any(to <= index <= start for start, to in jumps.items())
+        attempts = min(effort // 2000, (effort if hot else effort // 20) // (len(graph.nodes) + 1))
+        outcome = balance(graph, loops=loops, hinted=loops or index in targets, attempts=attempts)
+        lines += writer.block(
+            block, outcome, loops=loops, target=index in targets, hint=hinted[index]
+        )
+        report(f"{function.name}, {'loop' if hot else 'block'} {index}: {_summary(outcome)}")
+    return lines
+
+
+def _without_unused_constants(lines: list[str]) -> list[str]:
+    """Drop the compiler's pool entries, which the balancer's own have replaced."""
+    used = {
+        name for line in lines if not line.endswith(":") for name in re.findall(r"\.LC\w+", line)
+    }
+    kept, dropping = [], False
+    for line in lines:
+        if re.fullmatch(r"\.LC\w+:", line):
+            dropping = line[:-1] not in used
+        elif not re.match(r"\s+\.(byte|short|hword|long)\s", line):
+            dropping = False
+        if not dropping:
+            kept.append(line)
+    return kept
+
+
+def rewrite(text: str, effort: int = DEFAULT_EFFORT, report: Report = lambda line: None) -> str:
+    program, writer = parse(text), Writer()
+    lines, done = list[str](), 0
+    for function in program.functions:
+        lines += program.lines[done : function.lines.start]
+        lines += _function(function, program.pool, writer, effort, report)
+        done = function.lines.stop
+    lines += [*program.lines[done:], *writer.data()]
+    balanced = "\n".join(_without_unused_constants(lines)) + "\n"
+    check(text, balanced)
+    return balanced

@@ -1,0 +1,64 @@
+# The SPU images. Only these targets need the SPU toolchain; the library embeds the shipped ones.
+
+SPU_BUILD = $(BUILD)/spu
+BALANCE ?= 1
+BALANCER_OPTIONS ?=
+
+# Nothing in an image is callee-saved: a kernel uses every register, and saving 47 of them would add
+# a tenth to a short message. $127 is the one that this GCC insists on keeping.
+CLOBBERED := $(foreach n,8 9 10 11,$(addprefix $n,0 1 2 3 4 5 6 7 8 9)) 120 121 122 123 124 125 126
+SPU_FLAGS = -std=gnu99 -O2 -ffreestanding -fno-tree-reassoc $(WARNINGS) -Wno-unused-parameter \
+	-Ikernels -Ispu -mfixed-range=127-127 $(addprefix -fcall-used-,$(CLOBBERED))
+
+# The balancer wants the instructions in the order of the source, which keeps few values live.
+UNSCHEDULED = -fno-schedule-insns -fno-schedule-insns2 -fno-tree-ter -fno-tree-sink \
+	-fno-reorder-blocks -mno-branch-hints
+
+SPU_HEADERS = $(wildcard kernels/*.h spu/*.h)
+BALANCER_SOURCES = $(wildcard spu/balancer/*.py)
+IMAGE_SOURCES = $(sort $(wildcard kernels/*.c spu/*.c spu/*.S) $(SPU_HEADERS) $(BALANCER_SOURCES) \
+	kernels/cores.mk spu/spu.mk)
+FRESH_IMAGES = $(CORES:%=$(SPU_BUILD)/images/%.elf)
+
+.PHONY: toolchain have-spu-cc images check-images
+.PRECIOUS: $(SPU_BUILD)/%.gcc.s $(SPU_BUILD)/%.kernel.s $(SPU_BUILD)/%.runtime.o $(SPU_BUILD)/%.debug.elf
+
+toolchain:
+	@spu/toolchain.sh "$(TOOLCHAIN)" "$(TARBALLS)"
+
+have-spu-cc:
+	@command -v "$(SPU_CC)" >/dev/null || { echo "There is no SPU compiler at $(SPU_CC):" \
+		"run 'make toolchain', or name an installed one with SPU_CC=." >&2; exit 1; }
+	@mkdir -p $(SPU_BUILD)/images
+
+$(SPU_BUILD)/%.gcc.s: kernels/$$($$*.family).c $(SPU_HEADERS) kernels/cores.mk spu/spu.mk | have-spu-cc
+	$(call say,SPU-CC)$(SPU_CC) $(SPU_FLAGS) $(if $(filter 1,$(BALANCE)),$(UNSCHEDULED)) $($*.flags) -S $< -o $@
+
+# A change to another family's header leaves the assembly as it was, and then the search is spared.
+$(SPU_BUILD)/%.kernel.s: $(SPU_BUILD)/%.gcc.s $(BALANCER_SOURCES)
+ifeq ($(BALANCE),1)
+	$(call say,BALANCE)key="$$(cat $^ | cksum) $(BALANCER_OPTIONS)"; \
+	if [ -f $@ ] && [ "$$key" = "$$(cat $@.key 2>/dev/null)" ]; then touch $@; else \
+		PYTHONPATH=spu $(PYTHON) -m balancer $(BALANCER_OPTIONS) $< $@ && echo "$$key" >$@.key; fi
+else
+	@cp $< $@
+endif
+
+$(SPU_BUILD)/%.runtime.o: spu/runtime.c $(SPU_HEADERS) kernels/cores.mk spu/spu.mk | have-spu-cc
+	$(call say,SPU-CC)$(SPU_CC) $(SPU_FLAGS) $($*.flags) -c $< -o $@
+
+$(SPU_BUILD)/%.debug.elf: spu/start.S $(SPU_BUILD)/%.runtime.o $(SPU_BUILD)/%.kernel.s
+	$(call say,SPU-LD)$(SPU_CC) -nostdlib $^ -o $@
+
+$(SPU_BUILD)/images/%.elf: $(SPU_BUILD)/%.debug.elf
+	@$(SPU_CC:gcc=strip) -R .comment -R .note.spu_name $< -o $@ && chmod a-x $@
+
+# Replaces the shipped images, and records what they were made from.
+images: $(FRESH_IMAGES)
+	@rm -f $(filter-out $(CORES:%=spu/images/%.elf),$(wildcard spu/images/*.elf))
+	@for image in $^; do cmp -s $$image spu/images/$${image##*/} || cp $$image spu/images; done
+	@sha256sum $(IMAGE_SOURCES) $(sort $(CORES:%=spu/images/%.elf)) >spu/images/MANIFEST
+
+check-images: $(FRESH_IMAGES)
+	@for image in $^; do cmp $$image spu/images/$${image##*/} || exit 1; done
+	@echo "All $(words $^) shipped images are what the sources give."
