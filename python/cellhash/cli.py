@@ -22,7 +22,9 @@ class _Parser(argparse.ArgumentParser):
 def _parser(names: Sequence[str]) -> argparse.ArgumentParser:
     from cellhash import __version__
 
-    parser = _Parser(prog="cellhash", description="Hash many messages at once, and predict how fast.")
+    parser = _Parser(
+        prog="cellhash", description="Hash many messages at once, and predict how fast."
+    )
     parser.add_argument("--version", action="version", version=f"cellhash {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
     for name in names:

@@ -1,0 +1,128 @@
+# `make run` and `make test` set up all that they need. `make help` lists the rest.
+
+define HELP
+make run [FILES=...] [ALGORITHM=...]  hash files on simulated SPEs, then compare speeds
+make test                             the tests; test-slow adds messages of 512 MiB
+make                                  build/libcellhash.a and .so, with only a C compiler
+make lint, make format                check or apply the style of all code
+make toolchain [TARBALLS=FOLDER]      build spu-gcc into $(TOOLCHAIN)
+make images, make check-images        rebuild the SPU images; ship them, or compare them
+make results                          record the simulated figures and rewrite the docs' tables
+make conformance                      run GCC's own tests on the simulator
+make clean
+endef
+
+BUILD ?= build
+PYTHON ?= python3
+VENV ?= .venv
+CFLAGS ?= -O2
+TOOLCHAIN ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/cellhash/toolchain
+SPU_CC ?= $(TOOLCHAIN)/bin/spu-gcc
+export SPU_CC
+# The SPU images to embed. $(BUILD)/spu/images gives freshly built ones.
+IMAGES ?= spu/images
+# 1 links the system's libspe2, and 0 the simulator's.
+REAL_SPES ?= $(if $(wildcard /sys/devices/system/spu),1,0)
+
+WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes $(if $(WERROR),-Werror)
+INCLUDES = -Ikernels -Ikernels/portable -Ippu/include -Ispu $(if $(filter 0,$(REAL_SPES)),-Isim/include)
+HOST_FLAGS = -std=c99 -fPIC -fvisibility=hidden -pthread $(WARNINGS) $(INCLUDES) -DREAL_SPES=$(REAL_SPES)
+COMPILE = $(CC) $(HOST_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c
+LIBS = $(if $(filter 1,$(REAL_SPES)),-lspe2) -pthread -lm
+
+# A short line in place of a long command; V=1 shows the command.
+say = $(if $(V),,@printf '  %-8s %s\n' $1 $@;)
+
+.DEFAULT_GOAL := all
+.DELETE_ON_ERROR:
+.SECONDEXPANSION:
+.SUFFIXES:
+.PHONY: all extension setup run test test-slow results lint format clean help
+
+include kernels/cores.mk
+include spu/spu.mk
+include sim/sim.mk
+
+help:
+	@$(info $(HELP)):
+
+clean:
+	rm -rf $(BUILD) $(EXTENSION)
+
+# ---- The C library
+
+SIM_OBJECTS = $(SIM_SOURCES:%.c=$(BUILD)/%.o)
+CORE_OBJECTS = $(foreach part,kernel driver image,$(CORES:%=$(BUILD)/cores/%.$(part).o))
+LIBRARY_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(filter-out ppu/core.c,$(wildcard ppu/*.c))) \
+	$(CORE_OBJECTS) $(if $(filter 0,$(REAL_SPES)),$(SIM_OBJECTS))
+
+all: $(BUILD)/libcellhash.a $(BUILD)/libcellhash.so
+
+$(BUILD)/%.o: %.c
+	@mkdir -p $(@D)
+	$(call say,CC)$(COMPILE) $< -o $@
+
+# Every family takes the same arguments, whether it needs them or not.
+$(BUILD)/cores/%.kernel.o: kernels/$$($$*.family).c kernels/cores.mk
+	@mkdir -p $(@D)
+	$(call say,CC)$(COMPILE) -Wno-unused-parameter $($*.flags) $< -o $@
+
+$(BUILD)/cores/%.driver.o: ppu/core.c kernels/cores.mk
+	@mkdir -p $(@D)
+	$(call say,CC)$(COMPILE) -Wno-unused-parameter $($*.flags) $< -o $@
+
+$(BUILD)/cores/%.image.o: $(IMAGES)/%.elf
+	@mkdir -p $(@D)
+	@{ echo 'const unsigned char $*_image[] __attribute__((aligned(128))) = {'; \
+		od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g'; echo '};'; } >$(@:.o=.c)
+	$(call say,EMBED)$(COMPILE) $(@:.o=.c) -o $@
+
+$(BUILD)/libcellhash.a: $(LIBRARY_OBJECTS)
+	$(call say,AR)rm -f $@ && $(AR) rcs $@ $^
+
+$(BUILD)/libcellhash.so: $(LIBRARY_OBJECTS)
+	$(call say,LD)$(CC) -shared $(LDFLAGS) $^ $(LIBS) -o $@
+
+# ---- The Python package. `pip install .` builds `extension`.
+
+EXTENSION ?= python/cellhash/_native.abi3.so
+NATIVE_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(wildcard python/native/*.c))
+PYTHON_INCLUDE = $(shell "$(PYTHON)" -c 'import sysconfig; print(sysconfig.get_path("include"))')
+
+extension: $(EXTENSION)
+$(NATIVE_OBJECTS): INCLUDES += -isystem "$(PYTHON_INCLUDE)"
+
+# Renaming leaves a process that has the old one loaded unharmed.
+$(EXTENSION): $(NATIVE_OBJECTS) $(LIBRARY_OBJECTS)
+	$(call say,LD)$(CC) -shared $(LDFLAGS) $^ $(LIBS) -o $@.new && mv $@.new $@
+
+$(VENV)/installed: pyproject.toml
+	@echo "Building cellhash and installing it into $(VENV); this takes a minute or two."
+	@$(PYTHON) -m venv $(VENV)
+	@$(VENV)/bin/pip install --quiet --disable-pip-version-check --editable '.[test]'
+	@touch $@
+
+# pip has usually built the extension already; this catches later edits.
+setup: $(VENV)/installed
+	@$(MAKE) --no-print-directory --silent extension
+
+# ---- Using and checking it
+
+FILES ?= README.md LICENSE Makefile kernels/*.c
+ALGORITHM ?= blake-256
+
+run: setup
+	@echo "$(ALGORITHM), on simulated SPEs:"
+	@$(VENV)/bin/cellhash sum -a '$(ALGORITHM)' --backend spe --stats -- $(FILES)
+	@echo
+	@$(VENV)/bin/cellhash bench --backend spe
+
+test: setup all
+	$(VENV)/bin/pytest -n auto --maxprocesses 4 $(PYTEST_OPTIONS)
+
+test-slow: setup all
+	$(VENV)/bin/pytest -n auto --maxprocesses 4 -m slow $(PYTEST_OPTIONS)
+
+include tools/tools.mk
+
+-include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d)

@@ -1,0 +1,63 @@
+/* Choosing a back end. */
+#include <stdlib.h>
+
+#include "internal.h"
+
+struct cellhash_engine {
+    spe_team *spes; /* null on the CPU */
+    unsigned threads;
+};
+
+cellhash_status cellhash_open(cellhash_engine **engine, cellhash_backend backend, unsigned workers)
+{
+    if (!engine)
+        return cellhash_fail(CELLHASH_BAD_ARGUMENT, "cellhash_open was given a null pointer");
+    *engine = NULL;
+    if (backend == CELLHASH_AUTO)
+        backend = cellhash_have_real_spes() ? CELLHASH_SPE : CELLHASH_CPU;
+    if (backend == CELLHASH_GPU)
+        return cellhash_fail(CELLHASH_NO_BACKEND, "this release has no gpu back end");
+    if (backend != CELLHASH_SPE && backend != CELLHASH_CPU)
+        return cellhash_fail(CELLHASH_BAD_ARGUMENT, "there is no back end number %d", (int)backend);
+    if (backend == CELLHASH_CPU && workers > CELLHASH_MAX_THREADS)
+        return cellhash_fail(CELLHASH_BAD_ARGUMENT, "%u threads were asked for; the most is %d",
+                             workers, CELLHASH_MAX_THREADS);
+
+    cellhash_engine *opened = calloc(1, sizeof *opened);
+    if (!opened)
+        return cellhash_out_of_memory();
+    opened->threads = workers;
+    const cellhash_status status =
+        backend == CELLHASH_SPE ? cellhash_spe_open(&opened->spes, workers) : CELLHASH_OK;
+    if (status == CELLHASH_OK)
+        *engine = opened;
+    else
+        free(opened);
+    return status;
+}
+
+void cellhash_close(cellhash_engine *engine)
+{
+    if (engine && engine->spes)
+        cellhash_spe_close(engine->spes);
+    free(engine);
+}
+
+cellhash_status cellhash_get_usage(cellhash_engine *engine, cellhash_usage *usage)
+{
+    if (!engine || !usage)
+        return cellhash_fail(CELLHASH_BAD_ARGUMENT, "cellhash_get_usage was given a null pointer");
+    if (engine->spes)
+        cellhash_spe_usage(engine->spes, usage);
+    else
+        *usage = (cellhash_usage){
+            CELLHASH_CPU, engine->threads ? engine->threads : cellhash_count_cpus(), 0, 0, 0};
+    return CELLHASH_OK;
+}
+
+cellhash_status cellhash_run(cellhash_engine *engine, const request *r)
+{
+    if (!r->count)
+        return CELLHASH_OK;
+    return engine->spes ? cellhash_spe_run(engine->spes, r) : cellhash_cpu_run(r, engine->threads);
+}

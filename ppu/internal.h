@@ -1,0 +1,81 @@
+/* What the library's parts share. None of it is exported. */
+#ifndef CELLHASH_INTERNAL_H
+#define CELLHASH_INTERNAL_H
+
+#include "cellhash.h"
+#include "variant.h"
+
+/* One pass of a batch through a core: all that a back end is ever asked to do. */
+typedef struct {
+    const cellhash_algorithm *algorithm;
+    const cellhash_message *messages;
+    size_t count;
+    const uint8_t *saved; /* the saved states to start from... */
+    size_t saved_stride;  /* ...this far apart: 0 if all start from the same one */
+    int keep;             /* lengths are whole blocks, and results are saved states */
+    uint8_t *results;     /* may be `saved` itself */
+    size_t result_bytes;
+    size_t result_stride;
+} request;
+
+typedef struct {
+    const char *name;
+    uint32_t block_bytes;
+    uint32_t state_bytes;
+    void (*build_tables)(void); /* may be null */
+    void (*start)(uint8_t *state, const variant *v);
+    /* Hashes the messages with these indices, on the calling thread. */
+    void (*run)(const request *r, const uint32_t *indices, uint32_t count);
+    const uint8_t *image; /* the SPU program */
+} core;
+
+struct cellhash_algorithm {
+    const char *name;
+    const core *core;
+    variant variant;
+};
+
+/* algorithms.c: the saved state of the empty message. */
+const uint8_t *cellhash_initial_state(const cellhash_algorithm *algorithm);
+
+/* error.c: sets the thread's message and returns the status. */
+cellhash_status cellhash_fail(cellhash_status status, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+cellhash_status cellhash_out_of_memory(void);
+
+/* workers.c. Worker w has indices[first[w]] up to indices[first[w + 1]], longest first. */
+typedef struct {
+    uint32_t *indices; /* to be freed */
+    uint32_t first[CELLHASH_MAX_THREADS + 1];
+} shares;
+
+cellhash_status cellhash_share_out(const request *r, unsigned workers, shares *out);
+
+/* Calls work(context, w) for each worker, each on a thread of its own if one can be had. */
+void cellhash_run_workers(unsigned workers, void (*work)(void *context, unsigned w), void *context);
+
+/* cpu.c. With `workers` 0, the batch's size decides. */
+unsigned cellhash_count_cpus(void);
+cellhash_status cellhash_cpu_run(const request *r, unsigned workers);
+
+/* spe.c */
+typedef struct spe_team spe_team;
+
+int cellhash_have_real_spes(void);
+cellhash_status cellhash_spe_open(spe_team **team, unsigned workers);
+void cellhash_spe_close(spe_team *team);
+cellhash_status cellhash_spe_run(spe_team *team, const request *r);
+void cellhash_spe_usage(spe_team *team, cellhash_usage *usage);
+
+/* engine.c */
+cellhash_status cellhash_run(cellhash_engine *engine, const request *r);
+
+/* hash.c */
+cellhash_status cellhash_check_messages(const cellhash_engine *engine,
+                                        const cellhash_message *messages, size_t count);
+
+/* Runs `r`, whose results are not filled in, to digests of any length that the algorithm allows. */
+cellhash_status cellhash_run_to_digests(cellhash_engine *engine, request r, void *digests,
+                                        size_t digest_bytes);
+
+#endif

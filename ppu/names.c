@@ -1,0 +1,56 @@
+/* Finding an algorithm by any of the ways in which people spell it. */
+#include <string.h>
+
+#include "internal.h"
+
+enum { LONGEST_NAME = 48 };
+
+/* Beginnings of names, once normalised. One that ends in '$' must be the whole name. */
+static const char *const SPELLINGS[][2] = {
+    {"blake28$", "blake224r2"},     {"blake32$", "blake256r2"},
+    {"blake48$", "blake384r2"},     {"blake64$", "blake512r2"},
+    {"bluemidnightwish", "bmw"},    {"cubehash1632", "cubehash"},
+    {"gr\xc3\xb8stl", "groestl"},   {"gr\xc3\x98stl", "groestl"},
+    {"gr\xc3\xb6stl", "groestl"},   {"grostl", "groestl"},
+    {"sha2224$", "sha224"},         {"sha2256$", "sha256"},
+    {"sha2384$", "sha384"},         {"sha2512$", "sha512"},
+    {"shavite224$", "shavite3224"}, {"shavite256$", "shavite3256"},
+    {"shavite384$", "shavite3384"}, {"shavite512$", "shavite3512"},
+    {"skein512$", "skein512512"},   {"skein512r2$", "skein512512r2"},
+};
+
+/* Lower case, whatever the locale, without separators, and ended by '$'. */
+static void normalise(char to[LONGEST_NAME + 2], const char *name)
+{
+    size_t n = 0;
+    for (; *name && n < LONGEST_NAME; name++)
+        if (!strchr("-_/ ", *name))
+            to[n++] = (char)(*name >= 'A' && *name <= 'Z' ? *name - 'A' + 'a' : *name);
+    to[n] = '$';
+    to[n + 1] = 0;
+}
+
+static int is_spelling_of(const char *given, const char *name)
+{
+    for (size_t i = 0; i < sizeof SPELLINGS / sizeof *SPELLINGS; i++) {
+        const size_t from = strlen(SPELLINGS[i][0]), to = strlen(SPELLINGS[i][1]);
+        if (strncmp(given, SPELLINGS[i][0], from) == 0)
+            return strncmp(name, SPELLINGS[i][1], to) == 0 &&
+                   strcmp(given + from - (given[from - 1] == '$'), name + to) == 0;
+    }
+    return strcmp(given, name) == 0;
+}
+
+cellhash_status cellhash_find(const char *name, const cellhash_algorithm **algorithm)
+{
+    char given[LONGEST_NAME + 2], known[LONGEST_NAME + 2];
+    if (!name || !algorithm)
+        return cellhash_fail(CELLHASH_BAD_ARGUMENT, "cellhash_find was given a null pointer");
+    normalise(given, name);
+    for (size_t i = 0; (*algorithm = cellhash_algorithm_at(i)) != NULL; i++) {
+        normalise(known, (*algorithm)->name);
+        if (is_spelling_of(given, known))
+            return CELLHASH_OK;
+    }
+    return cellhash_fail(CELLHASH_UNKNOWN_ALGORITHM, "unknown algorithm '%.64s'", name);
+}

@@ -1,0 +1,97 @@
+/* Sharing a batch among workers, and running them. */
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "internal.h"
+
+typedef struct {
+    uint64_t bits;
+    uint32_t index;
+    uint32_t worker;
+} entry;
+
+static int longest_first(const void *left, const void *right)
+{
+    const entry *a = left, *b = right;
+    if (a->bits != b->bits)
+        return a->bits > b->bits ? -1 : 1;
+    return a->index < b->index ? -1 : 1;
+}
+
+/* Each message in turn goes to the worker with the least so far. Padding counts as two blocks. */
+static void deal(entry *entries, size_t count, unsigned workers, uint32_t block_bytes)
+{
+    uint64_t load[CELLHASH_MAX_THREADS] = {0};
+    for (size_t i = 0; i < count; i++) {
+        unsigned least = 0;
+        for (unsigned w = 1; w < workers; w++)
+            if (load[w] < load[least])
+                least = w;
+        load[least] += entries[i].bits / 8 + 2 * block_bytes;
+        entries[i].worker = least;
+    }
+}
+
+cellhash_status cellhash_share_out(const request *r, unsigned workers, shares *out)
+{
+    uint32_t next[CELLHASH_MAX_THREADS] = {0};
+    entry *entries = calloc(r->count, sizeof *entries);
+    out->indices = calloc(r->count, sizeof *out->indices);
+    if (!entries || !out->indices) {
+        free(entries);
+        free(out->indices);
+        return cellhash_out_of_memory();
+    }
+    int sorted = 1;
+    for (size_t i = 0; i < r->count; i++) {
+        entries[i] = (entry){r->messages[i].bits, (uint32_t)i, 0};
+        sorted &= i == 0 || entries[i - 1].bits >= entries[i].bits;
+    }
+    if (!sorted)
+        qsort(entries, r->count, sizeof *entries, longest_first);
+    deal(entries, r->count, workers, r->algorithm->core->block_bytes);
+
+    for (size_t i = 0; i < r->count; i++)
+        next[entries[i].worker]++;
+    out->first[0] = 0;
+    for (unsigned w = 0; w < workers; w++) {
+        out->first[w + 1] = out->first[w] + next[w];
+        next[w] = out->first[w];
+    }
+    for (size_t i = 0; i < r->count; i++)
+        out->indices[next[entries[i].worker]++] = entries[i].index;
+    free(entries);
+    return CELLHASH_OK;
+}
+
+typedef struct {
+    pthread_t thread;
+    void (*work)(void *context, unsigned w);
+    void *context;
+    unsigned number;
+    int started;
+} worker;
+
+static void *worker_main(void *argument)
+{
+    const worker *w = argument;
+    w->work(w->context, w->number);
+    return NULL;
+}
+
+/* Threads last for one batch, so none is alive when the caller forks. */
+void cellhash_run_workers(unsigned workers, void (*work)(void *context, unsigned w), void *context)
+{
+    worker team[CELLHASH_MAX_THREADS];
+    for (unsigned w = 0; w < workers; w++) {
+        team[w] = (worker){.work = work, .context = context, .number = w};
+        team[w].started =
+            w > 0 && pthread_create(&team[w].thread, NULL, worker_main, &team[w]) == 0;
+    }
+    for (unsigned w = 0; w < workers; w++) {
+        if (team[w].started)
+            pthread_join(team[w].thread, NULL);
+        else
+            work(context, w);
+    }
+}

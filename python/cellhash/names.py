@@ -1,0 +1,47 @@
+"""The algorithms and their names."""
+
+import re
+from typing import NamedTuple
+
+from cellhash import _native
+from cellhash.errors import UsageError
+
+
+class Algorithm(NamedTuple):
+    name: str
+    digest_size: int
+    """In bytes; for an extendable one, the default."""
+    block_size: int
+    extendable: bool
+    core: str
+    """The kernel and SPU image that compute it."""
+
+
+ALGORITHMS = {row[0]: Algorithm(*row) for row in sorted(_native.algorithms())}
+
+
+def _likely(text: str) -> list[str]:
+    """The names that have all of its words and numbers, or failing that look like it."""
+    import difflib
+
+    def parts(name: str) -> set[str]:
+        return set(re.findall(r"[a-z]+|\d+", name.lower().replace("ø", "oe")))
+
+    holding = [name for name in ALGORITHMS if parts(text) and parts(text) <= parts(name)]
+    return holding[:10] or difflib.get_close_matches(text.lower()[:64], ALGORITHMS, n=4)
+
+
+def resolve(text: str) -> str:
+    """The canonical name for any usual spelling. An unknown one raises UsageError."""
+    if not isinstance(text, str):
+        raise TypeError(f"an algorithm's name must be a string, not {type(text).__name__}")
+    if text in ALGORITHMS:
+        return text
+    try:
+        if text.isprintable():
+            return _native.canonical_name(text)
+    except UsageError:
+        pass
+    likely = _likely(text)
+    advice = f"did you mean {' or '.join(likely)}?" if likely else "'cellhash list' shows them all"
+    raise UsageError(f"unknown or ambiguous algorithm {text!r}; {advice}")

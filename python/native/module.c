@@ -1,0 +1,17 @@
+/* The entry point of cellhash._native. */
+#include "native.h"
+
+static struct PyModuleDef definition = {
+    PyModuleDef_HEAD_INIT,
+    .m_name = "cellhash._native",
+    .m_doc = "libcellhash and the SPU simulator. Private: use the cellhash package.",
+    .m_size = -1,
+};
+
+__attribute__((visibility("default"))) PyMODINIT_FUNC PyInit__native(void)
+{
+    PyObject *module = PyModule_Create(&definition);
+    if (module && (native_add_hashing(module) < 0 || native_add_sim(module) < 0))
+        Py_CLEAR(module);
+    return module;
+}
