@@ -11,7 +11,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cellhash_estimator import paper, published, validation
-from cellhash_estimator.platform_file import load_platform, platform_names
+from cellhash_estimator.accuracy import compare
+from cellhash_estimator.platform_file import load_platform, platform_names, with_settings
 from cellhash_estimator.recount import recounts
 from cellhash_estimator.tables import TextTable, to_csv
 from cellhash_estimator.views import accuracy, platforms
@@ -32,7 +33,7 @@ def simulated_spe() -> str:
             "cycles_per_byte": round(row["cycles_per_byte"], 4),
         }
         for row in results
-        if row.get("workers", 1) == 1
+        if row.get("workers", 1) == 1 and not row.get("ragged")
     )
 
 
@@ -40,7 +41,12 @@ def tables(suites: list[validation.Suite]) -> dict[str, TextTable]:
     figures = [each for platform in paper.PLATFORMS for each in paper.figures(platform)]
     compared = [(suite.platform.name, suite.name, suite.comparison) for suite in suites]
     baselines = [(name, "Table 3", validation.paper_on(name)) for name in validation.SCALAR_C]
+    bare = with_settings(load_platform("cell-spe"), ["message_cycles=none", "byte_cycles=none"])
+    kernels = [s for s in suites if s.origin == "simulated"]
     return {
+        "kernels alone": accuracy.summary(
+            [("cell-spe", s.name, compare(bare, s.measurements)) for s in kernels]
+        ),
         "platforms": platforms.listing([load_platform(name) for name in platform_names()]),
         "keys": platforms.reference(),
         "operations": platforms.instructions(),

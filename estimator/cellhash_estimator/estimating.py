@@ -49,7 +49,7 @@ def _parts(model: Model, price: Price, platform: Platform, message_bytes: int) -
         last = Pricer(model.core, price.plan, platform, final=True).price()
         parts[f"{final} final steps"] = final * last.cycles_per_stream
     ends = Pricer(model.core, price.plan, platform).ends(model.digest_bytes)
-    return parts | {"start, padding and digest": ends}
+    return parts | {"start, padding and digest": ends + (platform.message_cycles or 0)}
 
 
 def estimate(

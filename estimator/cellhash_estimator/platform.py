@@ -115,6 +115,12 @@ class Platform(Struct, frozen=True, kw_only=True, eq=False):
     register_file: Annotated[
         Count | None, _about("Registers that those threads share; no limit if absent", 2048)
     ] = None
+    message_cycles: Annotated[
+        Figure | None, _about("What the code around a kernel spends on each message", 200)
+    ] = None
+    byte_cycles: Annotated[
+        Figure | None, _about("What it spends on bringing each byte in, as by DMA", 0.1)
+    ] = None
     scale: Annotated[Figure, _about("Multiplies every estimate; `platform fit` finds it", 1.0)] = (
         1.0
     )

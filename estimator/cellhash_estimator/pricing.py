@@ -215,6 +215,9 @@ class Pricer:
         lines = max(indexes, read / caches.line_bytes) * streams
         return lines * _miss_rate(size, caches.data_bytes) * caches.miss_cycles
 
+    def _feeding(self) -> float:
+        return (self.platform.byte_cycles or 0) * self.core.block_bytes * self.plan.layout.streams
+
     def price(self) -> Price:
         platform, groups = self.platform, self.plan.groups
         moved = counts.traffic(self.subject, self._register_file())
@@ -236,6 +239,7 @@ class Pricer:
             "load stalls": (moved.loads + constants) * wait,
             "code cache": self._code_misses(solved),
             "data cache": self._data_misses(),
+            "bringing data in": 0 if self.subject.final else self._feeding(),
         }
         latency = self._path_cycles(solved) / self._overlap()
         lines = _lines(demands, solved)
