@@ -1,5 +1,6 @@
 """`cellhash sim` as a user runs it."""
 
+import ctypes
 import json
 
 import pytest
@@ -13,10 +14,10 @@ LOOP = "main: il 10,9; lnop; top: ai 10,10,-1; lqa 3,0x100; a 4,3,3; brnz 10,top
 
 @pytest.fixture
 def sim(cli, tmp_path):
-    def run(source, *options):
+    def run(source, *options, **process):
         path = tmp_path / "program.elf"
         path.write_bytes(elf(source, ["main"] if "main:" in source else []))
-        return cli("sim", path, *options)
+        return cli("sim", path, *options, **process)
 
     return run
 
@@ -24,6 +25,17 @@ def sim(cli, tmp_path):
 def test_prints_and_exits_as_the_program_does(sim):
     done = sim(f"{PUTS}; stop 0x202a; {HELLO}")
     assert (done.returncode, done.stdout, done.stderr) == (42, "hello\n", "")
+
+
+def test_runs_where_the_system_forbids_generated_code(sim):
+    prctl, set_mdwe, get_mdwe = ctypes.CDLL(None).prctl, 65, 66
+    if prctl(get_mdwe, 0, 0, 0, 0) < 0:
+        pytest.skip("this kernel cannot forbid executable memory")
+    done = sim(
+        "40 * ai 3,3,1; hgti 3,40; heqi 3,0; stop 0x2007",
+        preexec_fn=lambda: prctl(set_mdwe, 1, 0, 0, 0),
+    )
+    assert (done.returncode, done.stderr) == (7, "")
 
 
 def test_stats_and_timeline(sim):

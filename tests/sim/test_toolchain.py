@@ -8,6 +8,7 @@ import pytest
 
 from cellhash import _native
 from cellhash.simulator import Reason, Spu
+from conftest import missing
 from sim import conformance
 from sim.assembler import OPCODES, assemble
 
@@ -145,7 +146,7 @@ def test_runaway_recursion_is_caught_before_it_reaches_the_heap(run_c):
 def gcc_cases(spu_cc):
     cases = conformance.find_cases(spu_cc.parent.parent / "testsuite")
     if not cases:
-        pytest.skip("GCC's tests are not beside this spu-gcc; `make toolchain` installs them")
+        missing("GCC's tests are not beside this spu-gcc; `make toolchain` installs them")
     return cases
 
 
