@@ -74,7 +74,7 @@ def test_all_short_messages(shared, name):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ROLLUP)
+@pytest.mark.parametrize("name", CANDIDATES)
 def test_long_messages(shared, name):
     with (shared / "vectors/long.csv").open() as file:
         rows = [row for row in csv.DictReader(file) if row["algorithm"] == name]
