@@ -1,9 +1,12 @@
-/* Fills one core's lanes from a batch of messages, on any target.
+/* Fills one core's lanes from a batch of messages, on any target. They come from a feed, longest
+ * first, and take one of two routes.
  *
- * Messages arrive from a feed, in pieces, longest first. All lanes advance by the shortest run of
- * whole blocks that any of them has left, which is read in place; then the empty lanes are
- * refilled. A message at its end has its tail copied and padded, and is parked. Parked messages
- * close a full group at a time, because closing can cost ten blocks.
+ * Long messages arrive in pieces. All lanes advance by the shortest run of whole blocks that any of
+ * them has left, which is read in place, and the empty lanes are refilled. A message at its end is
+ * parked in a group, which closes when it is full, because closing can cost ten blocks.
+ *
+ * Short messages arrive whole, a group at a time, and stay in step. Neighbours in the order have
+ * much the same length, so lanes seldom idle, and the work around the kernel needs no branches.
  *
  * Include the family's header first, and define the type `feed` and the functions declared here.
  */
@@ -11,11 +14,12 @@
 #define CELLHASH_BATCH_H
 
 typedef struct {
-    const uint8_t *data;
-    uint32_t bits;        /* whole blocks, except in a last piece, which is empty only if alone */
-    const uint8_t *saved; /* in a message's first piece, the state to start from; else null */
-    uint32_t id;
-    uint32_t last;
+    const uint8_t *data QUAD_ALIGNED;
+    uint32_t bits
+        QUAD_ALIGNED; /* whole blocks, except in a last piece, which is empty only if alone */
+    const uint8_t *saved QUAD_ALIGNED; /* in a first piece, the state to start from; else null */
+    uint32_t id QUAD_ALIGNED;
+    uint32_t last QUAD_ALIGNED;
 } piece;
 
 typedef struct feed feed;
@@ -23,120 +27,141 @@ typedef struct feed feed;
 /* Gives the lane its next piece, valid until the next call for that lane, or returns 0 for good. */
 INLINE int feed_next(feed *source, uint32_t lane, piece *next);
 
-/* Takes a message's digest or saved state. */
-INLINE void feed_result(feed *source, uint32_t id, const uint8_t *result);
+/* Once every lane has had its 0: gives LANES whole messages, valid until the next call, and returns
+ * how many of them count. The others repeat the last of those. */
+INLINE uint32_t feed_group(feed *source, const piece **whole);
+
+/* Takes the digests or saved states of a group's first `count` members. */
+INLINE void feed_results(feed *source, const group *g, const uint8_t *const results[LANES],
+                         uint32_t count);
 
 /* Set by a family whose last block is marked even when it is full. */
 #ifndef HOLD_LAST_BLOCK
 #define HOLD_LAST_BLOCK 0
 #endif
 
-/* A message is in a lane or in one of two groups, neither of which stays full. */
-enum { POOL = 3 * LANES, IDLE = 0x7fffffff };
+enum { IDLE = 0x7fffffff };
 
 typedef struct {
     lane_set lanes;
     struct {
-        message *m QUAD_ALIGNED;
+        uint8_t state[STATE_BYTES] QUAD_ALIGNED;
+        uint64_t bits QUAD_ALIGNED;   /* up to the end of the piece */
         uint32_t blocks QUAD_ALIGNED; /* left in the piece, or IDLE */
+        uint32_t used QUAD_ALIGNED;   /* bits of the piece after those */
+        uint32_t id QUAD_ALIGNED;
         uint32_t last QUAD_ALIGNED;
     } run[LANES];
-    group spilling, closing;
-    struct {
-        message *m QUAD_ALIGNED;
-    } spare[POOL];
-    uint32_t spares QUAD_ALIGNED;
+    group closing;
+    uint32_t parked QUAD_ALIGNED;
     uint32_t keep QUAD_ALIGNED; /* give saved states, not digests */
     variant algorithm QUAD_ALIGNED;
-    message pool[POOL], dummy;
+    /* A state for idle lanes. It also keeps a read one block past the last tail within the batch.
+     */
+    uint8_t discarded[STATE_BYTES + BLOCK_BYTES] QUAD_ALIGNED;
 } batch;
 
-INLINE void release(batch *b, feed *source, message *m, const uint8_t *result)
+INLINE uint32_t body_blocks(const batch *b, const piece *p)
 {
-    feed_result(source, m->id, result);
-    b->spare[b->spares++].m = m;
+    const uint32_t held = HOLD_LAST_BLOCK & p->last & (p->bits != 0) & !b->keep;
+    return (p->bits - held) / BLOCK_BITS;
 }
 
-/* Returns whether the group is now full. */
-INLINE int join(group *g, message *m, const uint8_t *block)
+/* ---- Closing */
+
+INLINE void copy_tail(message *m, const uint8_t *rest, uint32_t used)
 {
-    uint32_t i = g->count;
-    g->member[i].m = m;
-    g->lanes.lane[i].state = m->state;
-    g->lanes.lane[i].block = block;
-    g->count = i + 1;
-    return i + 1 == LANES;
+    copy_and_fill(m->tail, sizeof m->tail, rest, (used + 7) / 8, BLOCK_BYTES);
+    m->used = used;
+    m->spills = 0;
 }
 
-INLINE void fill_idle_lanes(batch *b, group *g)
+static void clear_spare_bits(group *g)
 {
-    for (uint32_t i = g->count; UNLIKELY(i < LANES); i++) {
-        g->member[i].m = &b->dummy;
-        g->lanes.lane[i] = g->lanes.lane[0];
+    for (message *m = g->member; m < g->member + LANES; m++)
+        if (m->used % 8)
+            m->tail[m->used / 8] &= (uint8_t)(0xff00 >> m->used % 8);
+}
+
+/* Compresses the block before the last, in the tails that have one. */
+static void run_spills(batch *b)
+{
+    lane_set lanes;
+    for (int i = 0; i < LANES; i++) {
+        message *m = &b->closing.member[i];
+        lanes.lane[i].state = m->spills ? m->state : b->discarded;
+        lanes.lane[i].block = m->tail;
     }
+    compress(&lanes, 1);
 }
 
-static void run_closing(batch *b, feed *source)
+/* Members beyond the count hold whatever they held before, and go along to no effect. */
+static void close_group(batch *b, feed *source, uint32_t count)
 {
     group *g = &b->closing;
-    fill_idle_lanes(b, g);
-    finish(g, &b->algorithm);
-    for (uint32_t i = 0; i < g->count; i++)
-        release(b, source, g->member[i].m, digest(g->member[i].m, &b->algorithm));
-    g->count = 0;
-}
-
-static void run_spilling(batch *b, feed *source)
-{
-    group *g = &b->spilling;
-    fill_idle_lanes(b, g);
-    compress(&g->lanes, 1);
-    for (uint32_t i = 0; i < g->count; i++)
-        if (UNLIKELY(join(&b->closing, g->member[i].m, last_block(g->member[i].m))))
-            run_closing(b, source);
-    g->count = 0;
-}
-
-INLINE void park(batch *b, feed *source, message *m, const uint8_t *rest)
-{
+    const variant v = b->algorithm;
+    const uint8_t *results[LANES];
     if (UNLIKELY(b->keep)) {
-        store_be64(m->header, m->bits);
-        release(b, source, m, m->header);
-        return;
+        for (int i = 0; i < LANES; i++) {
+            store_be64(g->member[i].header, g->member[i].bits);
+            results[i] = g->member[i].header;
+        }
+    } else {
+        uint32_t any_used = 0, any_spills = 0;
+        UNROLLED_FOR (int i = 0; i < LANES; i++)
+            any_used |= g->member[i].used;
+        if (UNLIKELY(any_used % 8))
+            clear_spare_bits(g);
+        UNROLLED_FOR (int i = 0; i < LANES; i++) {
+            message *m = &g->member[i];
+            pad(m, &v);
+            any_spills |= m->spills;
+            g->lanes.lane[i].state = m->state;
+            g->lanes.lane[i].block = last_block(m);
+        }
+        if (UNLIKELY(any_spills))
+            run_spills(b);
+        finish(g, &v);
+        UNROLLED_FOR (int i = 0; i < LANES; i++)
+            results[i] = digest(&g->member[i], &v);
     }
-    copy_bits(m->tail, sizeof m->tail, rest, m->used, BLOCK_BYTES);
-    m->spills = 0;
-    pad(m, &b->algorithm);
-    if (UNLIKELY(join(m->spills ? &b->spilling : &b->closing, m, m->tail))) {
-        if (m->spills)
-            run_spilling(b, source);
-        else
-            run_closing(b, source);
+    feed_results(source, g, results, count);
+}
+
+/* ---- Long messages */
+
+static void park(batch *b, feed *source, uint32_t lane)
+{
+    message *m = &b->closing.member[b->parked++];
+    copy_quads(m->state, b->run[lane].state, STATE_BYTES);
+    copy_tail(m, b->lanes.lane[lane].block, b->run[lane].used);
+    m->bits = b->run[lane].bits;
+    m->id = b->run[lane].id;
+    if (UNLIKELY(b->parked == LANES)) {
+        b->parked = 0;
+        close_group(b, source, LANES);
     }
 }
 
 /* Ends the lane's piece, starts its next one, and returns the blocks in that. */
 INLINE uint32_t refill(batch *b, feed *source, uint32_t lane)
 {
-    message *m = b->run[lane].m;
     piece next;
-    if (LIKELY(b->run[lane].last))
-        park(b, source, m, b->lanes.lane[lane].block);
+    if (UNLIKELY(b->run[lane].last))
+        park(b, source, lane);
     if (UNLIKELY(!feed_next(source, lane, &next)))
         return IDLE;
-    if (LIKELY(next.saved)) {
-        m = b->run[lane].m = b->spare[--b->spares].m;
-        copy_quads(m->state, next.saved + SAVED_HEADER_BYTES, STATE_BYTES);
-        b->lanes.lane[lane].state = m->state;
-        m->bits = load_be64(next.saved);
-        m->id = next.id;
+    if (UNLIKELY(next.saved)) {
+        copy_quads(b->run[lane].state, next.saved + SAVED_HEADER_BYTES, STATE_BYTES);
+        b->run[lane].bits = load_be64(next.saved);
+        b->run[lane].id = next.id;
     }
-    uint32_t held = HOLD_LAST_BLOCK & next.last & (next.bits != 0) & !b->keep;
-    uint32_t blocks = (next.bits - held) / BLOCK_BITS;
-    m->bits += next.bits;
-    m->used = next.bits - blocks * BLOCK_BITS;
-    b->lanes.lane[lane].block = next.data;
+    const uint32_t blocks = body_blocks(b, &next);
+    b->run[lane].bits += next.bits;
+    b->run[lane].used = next.bits - blocks * BLOCK_BITS;
     b->run[lane].last = next.last;
+    b->lanes.lane[lane].state = b->run[lane].state;
+    b->lanes.lane[lane].block = next.data;
     return blocks;
 }
 
@@ -155,17 +180,15 @@ static void lend_to_idle_lanes(batch *b)
 INLINE int step(batch *b, feed *source)
 {
     uint32_t shortest = IDLE, any_idle = 0;
-    for (uint32_t i = 0; i < LANES; i++) {
-        uint32_t blocks = b->run[i].blocks;
-        if (LIKELY(blocks == 0))
-            b->run[i].blocks = blocks = refill(b, source, i);
-        shortest = blocks < shortest ? blocks : shortest;
-        any_idle |= blocks == IDLE;
+    for (uint32_t i = 0; i < LANES; i++)
+        if (b->run[i].blocks == 0)
+            b->run[i].blocks = refill(b, source, i);
+    UNROLLED_FOR (int i = 0; i < LANES; i++) {
+        shortest = b->run[i].blocks < shortest ? b->run[i].blocks : shortest;
+        any_idle |= b->run[i].blocks == IDLE;
     }
-    if (UNLIKELY(shortest == IDLE))
-        return 0;
-    if (UNLIKELY(shortest == 0))
-        return 1;
+    if (UNLIKELY(shortest == 0 || shortest == IDLE))
+        return shortest == 0;
     if (UNLIKELY(any_idle))
         lend_to_idle_lanes(b);
     compress(&b->lanes, shortest);
@@ -175,26 +198,64 @@ INLINE int step(batch *b, feed *source)
     return 1;
 }
 
-/* Runs the feed dry. With `keep`, lengths are whole blocks and the results are saved states. */
-static void run_batch(batch *b, feed *source, variant algorithm, uint32_t keep)
+/* ---- Short messages */
+
+/* The lanes drop out from the last, which is the shortest. */
+static void run_uneven_bodies(batch *b, const piece *whole)
 {
+    lane_set *lanes = &b->closing.lanes;
+    uint32_t done = 0;
+    for (int i = LANES - 1; i >= 0; i--) {
+        const uint32_t more = body_blocks(b, &whole[i]) - done;
+        if (more) {
+            compress(lanes, more);
+            skip_blocks(lanes, more);
+            done += more;
+        }
+        lanes->lane[i].state = b->discarded;
+        lanes->lane[i].block = lanes->lane[0].block;
+    }
+}
+
+INLINE void run_bodies(batch *b, const piece *restrict whole)
+{
+    group *g = &b->closing;
+    UNROLLED_FOR (int i = 0; i < LANES; i++) {
+        const piece p = whole[i];
+        const uint32_t blocks = body_blocks(b, &p);
+        message *m = &g->member[i];
+        m->bits = load_be64(p.saved) + p.bits;
+        m->id = p.id;
+        copy_quads(m->state, p.saved + SAVED_HEADER_BYTES, STATE_BYTES);
+        copy_tail(m, p.data + blocks * BLOCK_BYTES, p.bits - blocks * BLOCK_BITS);
+        g->lanes.lane[i].state = m->state;
+        g->lanes.lane[i].block = p.data;
+    }
+    const uint32_t most = body_blocks(b, &whole[0]);
+    if (UNLIKELY(most != body_blocks(b, &whole[LANES - 1])))
+        run_uneven_bodies(b, whole);
+    else if (most)
+        compress(&g->lanes, most);
+}
+
+/* Runs the feed dry. With `keep`, lengths are whole blocks and the results are saved states. */
+INLINE void run_batch(batch *b, feed *source, variant algorithm, uint32_t keep)
+{
+    const piece *whole;
     b->algorithm = algorithm;
     b->keep = keep;
-    b->spilling.count = b->closing.count = 0;
-    b->dummy.bits = b->dummy.used = b->dummy.spills = 0;
-    b->spares = POOL;
-    for (uint32_t i = 0; i < POOL; i++)
-        b->spare[i].m = &b->pool[i];
-    for (uint32_t i = 0; i < LANES; i++) {
-        b->run[i].m = 0;
-        b->run[i].blocks = b->run[i].last = 0;
-    }
+    b->parked = 0;
+    for (uint32_t i = 0; i < LANES; i++)
+        b->run[i].blocks = b->run[i].last = b->closing.member[i].used =
+            b->closing.member[i].spills = 0;
     while (LIKELY(step(b, source))) {
     }
-    if (b->spilling.count)
-        run_spilling(b, source);
-    if (b->closing.count)
-        run_closing(b, source);
+    if (b->parked)
+        close_group(b, source, b->parked);
+    for (uint32_t count; LIKELY(count = feed_group(source, &whole));) {
+        run_bodies(b, whole);
+        close_group(b, source, count);
+    }
 }
 
 #endif

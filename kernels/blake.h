@@ -26,10 +26,8 @@ INLINE void pad(message *m, const variant *v)
 
 INLINE void finish(group *g, const variant *v)
 {
-    UNROLLED_FOR (int i = 0; i < LANES; i++) {
-        message *m = g->member[i].m;
-        store_be64(m->state + COUNTER_AT, last_block_counter(m));
-    }
+    UNROLLED_FOR (int i = 0; i < LANES; i++)
+        store_be64(g->member[i].state + COUNTER_AT, last_block_counter(&g->member[i]));
     compress(&g->lanes, 1);
 }
 

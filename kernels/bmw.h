@@ -31,7 +31,7 @@ INLINE void finish(group *g, const variant *v)
                                                             FINAL_WORDS(8), FINAL_WORDS(12)};
     compress(&g->lanes, 1);
     UNROLLED_FOR (int i = 0; i < LANES; i++) {
-        message *m = g->member[i].m;
+        message *m = &g->member[i];
         copy_quads(last_block(m), m->state, STATE_BYTES);
         copy_quads(m->state, FINAL, STATE_BYTES);
     }

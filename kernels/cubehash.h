@@ -24,10 +24,8 @@ INLINE void pad(message *m, const variant *v) { append_one_bit(m); }
 INLINE void finish(group *g, const variant *v)
 {
     compress(&g->lanes, 1);
-    UNROLLED_FOR (int i = 0; i < LANES; i++) {
-        message *m = g->member[i].m;
-        m->state[4 * 31] ^= 1;
-    }
+    UNROLLED_FOR (int i = 0; i < LANES; i++)
+        g->member[i].state[4 * 31] ^= 1;
     share_blocks(&g->lanes, BLANK);
     compress(&g->lanes, BLANK_BLOCKS);
 }

@@ -93,13 +93,10 @@ ENTRY void compress(const lane_set *lanes, uint32_t count)
     word h[WORDS], m[WORDS];
     cursor states = open_states(lanes), blocks = open_blocks(lanes);
     w_load_be(h, WORDS, &states, 0);
-    /* Expansion is a long chain of loads, so it runs a block ahead, beside the rounds. */
-    expand(m, &blocks);
-    while (--count) {
-        absorb(h, m, 0);
+    do {
         expand(m, &blocks);
-    }
-    absorb(h, m, 0);
+        absorb(h, m, 0);
+    } while (--count);
     states = open_states(lanes);
     w_store_be(h, WORDS, &states, 0);
 }

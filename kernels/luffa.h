@@ -29,7 +29,7 @@ INLINE void pad(message *m, const variant *v) { append_one_bit(m); }
 INLINE void output_z(group *g, int block)
 {
     UNROLLED_FOR (int i = 0; i < LANES; i++) {
-        message *m = g->member[i].m;
+        message *m = &g->member[i];
         uint8_t *z = m->tail + block * BLOCK_BYTES;
         copy_quads(z, m->state, 32);
         UNROLLED_FOR (int j = 1; j < CHAINS; j++)

@@ -26,14 +26,10 @@ typedef struct {
     uint32_t id QUAD_ALIGNED;
 } message;
 
-/* Messages that take their closing steps together. The lanes point at their last blocks. Members
- * beyond the count are a dummy, so that a family treats all alike and needs no branch. */
+/* Messages that take their closing steps together. The lanes point at their last blocks. */
 typedef struct {
     lane_set lanes;
-    struct {
-        message *m QUAD_ALIGNED;
-    } member[LANES];
-    uint32_t count QUAD_ALIGNED;
+    message member[LANES];
 } group;
 
 /* Sets the bit after the message, counting from the top of each byte. */
@@ -50,7 +46,10 @@ INLINE uint8_t *pad_for_trailer(message *m, uint32_t trailer_bits)
 }
 
 /* The counter of BLAKE, ECHO and SHAvite-3 for the last block: 0 if that is all padding. */
-INLINE uint64_t last_block_counter(const message *m) { return m->spills || !m->used ? 0 : m->bits; }
+INLINE uint64_t last_block_counter(const message *m)
+{
+    return m->bits & -(uint64_t)((m->used != 0) & ~m->spills);
+}
 
 /* Points every lane at the same blocks. */
 INLINE void share_blocks(lane_set *lanes, const uint8_t *blocks)

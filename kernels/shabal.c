@@ -26,13 +26,15 @@ INLINE void add_key(word a[12], const word c[16], int i)
 ENTRY void compress(const lane_set *lanes, uint32_t count)
 {
     enum { HIGH, LOW, STEP };
-    word a[12], b[16], c[16], m[16], w[3];
+    word a[12], b[16], m[16], w[3];
+    SCRATCH word c[16]; /* out of the registers, which leaves room to load the next block early */
     cursor states = open_states(lanes), blocks = open_blocks(lanes);
     w_load_le(a, 12, &states, 0);
     w_load_le(b, 16, &states, B_AT);
     w_load_le(c, 16, &states, C_AT);
     w_load_be(w, 3, &states, COUNTER_AT);
     do {
+        settle_scratch();
         w_load_le(m, 16, &blocks, 0);
         advance(&blocks, BLOCK_BYTES);
         UNROLLED_FOR (int i = 0; i < 16; i++)
@@ -50,6 +52,7 @@ ENTRY void compress(const lane_set *lanes, uint32_t count)
             b[i] = difference;
         }
     } while (--count);
+    settle_scratch();
     states = open_states(lanes);
     w_store_le(a, 12, &states, 0);
     w_store_le(b, 16, &states, B_AT);

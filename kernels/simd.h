@@ -27,10 +27,8 @@ INLINE void pad(message *m, const variant *v)
 
 INLINE void finish(group *g, const variant *v)
 {
-    UNROLLED_FOR (int i = 0; i < LANES; i++) {
-        message *m = g->member[i].m;
-        store_be32(m->state + FLAG_AT, UINT32_MAX);
-    }
+    UNROLLED_FOR (int i = 0; i < LANES; i++)
+        store_be32(g->member[i].state + FLAG_AT, UINT32_MAX);
     compress(&g->lanes, 1);
 }
 

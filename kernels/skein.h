@@ -50,10 +50,8 @@ INLINE void finish(group *g, const variant *v)
 {
     static const uint8_t output_counter[BLOCK_BYTES] QUAD_ALIGNED = {0};
     compress(&g->lanes, 1);
-    UNROLLED_FOR (int i = 0; i < LANES; i++) {
-        message *m = g->member[i].m;
-        set_tweak(m->state, 8, OUTPUT_TYPE | FIRST | LAST);
-    }
+    UNROLLED_FOR (int i = 0; i < LANES; i++)
+        set_tweak(g->member[i].state, 8, OUTPUT_TYPE | FIRST | LAST);
     share_blocks(&g->lanes, output_counter);
     compress(&g->lanes, 1);
 }

@@ -5,7 +5,7 @@
 #include "internal.h"
 
 /* A piece's length in bits has to fit 31 bits. */
-enum { PIECE_BITS = (1 << 30) / BLOCK_BITS * BLOCK_BITS };
+enum { PIECE_BITS = (1 << 30) / BLOCK_BITS * BLOCK_BITS, SHORT_BITS = 8 * 4096 };
 
 struct feed {
     const request *r;
@@ -14,33 +14,51 @@ struct feed {
         const uint8_t *data;
         uint64_t remaining;
     } lane[LANES];
+    piece whole[LANES];
 };
+
+/* The first piece of a message, if that is short, is all of it. */
+INLINE piece first_piece(const request *r, uint32_t id)
+{
+    const cellhash_message *m = &r->messages[id];
+    const uint8_t *data = m->bits ? m->data : (const uint8_t *)"";
+    return (piece){data, (uint32_t)m->bits, r->saved + id * r->saved_stride, id, 1};
+}
 
 INLINE int feed_next(feed *source, uint32_t lane, piece *next)
 {
-    const request *r = source->r;
     uint64_t remaining = source->lane[lane].remaining;
     *next = (piece){.data = source->lane[lane].data};
     if (!remaining) {
-        if (source->next == source->end)
+        if (source->next == source->end || source->r->messages[*source->next].bits <= SHORT_BITS)
             return 0;
-        next->id = *source->next++;
-        next->saved = r->saved + next->id * r->saved_stride;
-        next->data = r->messages[next->id].data;
-        remaining = r->messages[next->id].bits;
+        remaining = source->r->messages[*source->next].bits;
+        *next = first_piece(source->r, *source->next++);
     }
     next->last = remaining <= PIECE_BITS;
     next->bits = next->last ? (uint32_t)remaining : PIECE_BITS;
     source->lane[lane].remaining = remaining - next->bits;
-    if (!next->last)
-        source->lane[lane].data = next->data + PIECE_BITS / 8;
+    source->lane[lane].data = next->data + next->bits / 8;
     return 1;
 }
 
-INLINE void feed_result(feed *source, uint32_t id, const uint8_t *result)
+INLINE uint32_t feed_group(feed *source, const piece **whole)
+{
+    const uint32_t count =
+        source->end - source->next < LANES ? (uint32_t)(source->end - source->next) : LANES;
+    for (uint32_t i = 0; count && i < LANES; i++)
+        source->whole[i] = first_piece(source->r, source->next[i < count ? i : count - 1]);
+    source->next += count;
+    *whole = source->whole;
+    return count;
+}
+
+INLINE void feed_results(feed *source, const group *g, const uint8_t *const results[LANES],
+                         uint32_t count)
 {
     const request *r = source->r;
-    memcpy(r->results + id * r->result_stride, result, r->result_bytes);
+    for (uint32_t i = 0; i < count; i++)
+        memcpy(r->results + g->member[i].id * r->result_stride, results[i], r->result_bytes);
 }
 
 static void run(const request *r, const uint32_t *indices, uint32_t count)

@@ -63,6 +63,15 @@ INLINE void copy_quads(uint8_t *to, const uint8_t *from, uint32_t size)
     store_quads(to, q, size / 16);
 }
 
+INLINE void copy_unaligned(uint8_t *to, const uint8_t *from, uint32_t size)
+{
+    const quad alignment = alignment_of(from);
+    quad q[LONGEST_QUADS];
+    UNROLLED_FOR (uint32_t i = 0; i < size / 16; i++)
+        q[i] = load_unaligned(from, (int)i, alignment);
+    store_quads(to, q, size / 16);
+}
+
 INLINE void xor_quads(uint8_t *to, const uint8_t *from, uint32_t size)
 {
     quad q[LONGEST_QUADS];
@@ -71,20 +80,19 @@ INLINE void xor_quads(uint8_t *to, const uint8_t *from, uint32_t size)
     store_quads(to, q, size / 16);
 }
 
-INLINE void copy_bits(uint8_t *to, uint32_t size, const uint8_t *from, uint32_t bits,
-                      uint32_t limit)
+INLINE void copy_and_fill(uint8_t *to, uint32_t size, const uint8_t *from, uint32_t count,
+                          uint32_t limit)
 {
-    const uint32_t count = (limit + 15) / 16;
-    const quad zero = spu_splats(0u), ones = spu_splats(~0u), alignment = alignment_of(from);
+    const uint32_t quads = (limit + 15) / 16;
+    const quad zero = spu_splats(0u), alignment = alignment_of(from);
+    const vec_uchar16 end = spu_splats((uint8_t)count);
     quad q[LONGEST_QUADS];
-    UNROLLED_FOR (uint32_t i = 0; i < count; i++) {
-        /* Each word keeps its bits down to the message's end. Shifts of 32 to 63 give zero. */
-        vec_int4 kept = spu_splats((int)bits) - ((vec_int4){0, 32, 64, 96} + 128 * (int)i);
-        quad mask = spu_orc(spu_cmpgt(kept, 31), spu_rlmask(ones, -kept)) & spu_cmpgt(kept, 0);
-        q[i] = load_unaligned(from, i, alignment) & mask;
+    UNROLLED_FOR (uint32_t i = 0; i < quads; i++) {
+        const quad places = (quad){0x00010203, 0x04050607, 0x08090a0b, 0x0c0d0e0f} + 0x10101010 * i;
+        q[i] = load_unaligned(from, (int)i, alignment) & (quad)spu_cmpgt(end, (vec_uchar16)places);
     }
-    store_quads(to, q, count);
-    UNROLLED_FOR (uint32_t i = count; i < size / 16; i++)
+    store_quads(to, q, quads);
+    UNROLLED_FOR (uint32_t i = quads; i < size / 16; i++)
         ((quad *)to)[i] = zero;
 }
 

@@ -10,6 +10,7 @@
 
 /* The balancer wants no array on the stack, and an SPU runs one kernel at a time. */
 #define SCRATCH static
+INLINE void settle_scratch(void) { __asm__ volatile("" ::: "memory"); }
 
 /* Blocks may lie at any address. That costs one shuffle a quadword, about 0.5% where both pipes
  * are full, and saves a copy of every misaligned message and of every odd block of Keccak. */

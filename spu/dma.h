@@ -9,12 +9,12 @@
 /* Tags below 16 belong to the lanes. */
 enum { TASKS_TAG = 16, RESULTS_TAG = 17 /* and 18 */, JOB_TAG = 19 };
 
-/* The compiler does not know that DMA touches memory. */
+/* The compiler does not know that DMA touches memory. A get needs no barrier of its own: what last
+ * read its buffer lies behind a wait or a call. */
 INLINE void memory_changes(void) { __asm__ volatile("" ::: "memory"); }
 
 INLINE void dma_get(void *to, uint64_t from, uint32_t size, uint32_t tag)
 {
-    memory_changes();
     mfc_get(to, from, size, tag, 0, 0);
 }
 

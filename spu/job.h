@@ -18,14 +18,14 @@ enum {
 typedef struct {
     uint64_t data; /* any alignment; 0 for an empty message */
     uint64_t bits;
-} spe_task;
+} QUAD_ALIGNED spe_task;
 
 typedef struct {
-    uint64_t tasks;   /* `count` of them, 16-byte aligned, best longest first */
+    uint64_t tasks;   /* `count` of them, 16-byte aligned, longest first */
     uint64_t results; /* `count` records, 16-byte aligned */
     uint32_t count;
     uint32_t flags;
-    uint32_t record_bytes; /* a multiple of 16, at most MAX_SAVED_BYTES */
+    uint32_t record_bytes; /* a multiple of 16, at most a saved state or 64 */
     uint32_t unused;
     variant algorithm;
     uint64_t ticks; /* out: of the decrementer, from reading the job to the last result stored */

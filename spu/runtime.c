@@ -1,7 +1,8 @@
 /* The persistent SPU program: feeds one core from main memory.
  *
  * Each lane has two buffers and a DMA tag. While it hashes one piece of a message, its next piece,
- * or the first of its next message, is on its way into the other. */
+ * or the first of its next message, is on its way into the other. Short messages use the same
+ * buffers, a group at a time. */
 #include FAMILY_HEADER
 
 #include "batch.h"
@@ -21,7 +22,7 @@ enum {
     BUFFER_BYTES = (128 + PIECE_BYTES + BLOCK_BYTES + 32 + 127) / 128 * 128,
     SAVED_BYTES = SAVED_HEADER_BYTES + STATE_BYTES,
     TASK_WINDOW = 64,
-    OUTBOX_BYTES = 2048,
+    TASK_RING = 4 * TASK_WINDOW,
     LONGEST_DIGEST = 64
 };
 
@@ -32,10 +33,7 @@ typedef struct {
 
 /* The piece that is being fetched for a lane, and the rest of its message. */
 typedef struct {
-    const uint8_t *data QUAD_ALIGNED; /* null when the lane has had its last */
-    const uint8_t *saved QUAD_ALIGNED;
-    uint32_t bits QUAD_ALIGNED;
-    uint32_t id QUAD_ALIGNED;
+    piece piece; /* its data is null when the lane has had its last */
     uint64_t address QUAD_ALIGNED;
     uint64_t remaining QUAD_ALIGNED;
     buffer *next_buffer QUAD_ALIGNED;
@@ -44,22 +42,22 @@ typedef struct {
 
 struct feed {
     incoming lane[LANES];
+    uint32_t unfinished QUAD_ALIGNED; /* lanes whose message has pieces yet to be fetched */
     uint32_t next_task QUAD_ALIGNED;
-    /* Results gather in one half of the outbox, and go out in runs of consecutive messages. */
-    uint8_t *run QUAD_ALIGNED;
-    uint8_t *free QUAD_ALIGNED;
-    uint8_t *full QUAD_ALIGNED;
-    uint32_t run_id QUAD_ALIGNED;
-    uint32_t next_id QUAD_ALIGNED;
-    uint32_t half QUAD_ALIGNED;
+    uint32_t tasks_here QUAD_ALIGNED;
+    piece whole[2][LANES];
+    uint32_t coming QUAD_ALIGNED; /* messages in the group that is being fetched */
+    uint32_t side QUAD_ALIGNED;   /* of the buffers and of `whole`, for that group */
+    uint32_t in_groups QUAD_ALIGNED;
+    uint32_t half QUAD_ALIGNED; /* of the outbox, for the next results */
     uint32_t last_reading QUAD_ALIGNED;
     uint64_t ticks QUAD_ALIGNED;
 };
 
 static spe_job job;
-static buffer buffers[LANES][2];
-static spe_task tasks[2 * TASK_WINDOW] __attribute__((aligned(128)));
-static uint8_t outbox[2][OUTBOX_BYTES + MAX_SAVED_BYTES] __attribute__((aligned(128)));
+static buffer buffers[2][LANES];
+static spe_task tasks[TASK_RING] __attribute__((aligned(128)));
+static uint8_t outbox[2][LANES * MAX_SAVED_BYTES] __attribute__((aligned(128)));
 
 /* Called often enough that the 32-bit decrementer cannot go all the way round. */
 INLINE void read_clock(feed *f)
@@ -74,7 +72,7 @@ static void fetch_tasks(uint32_t first)
     if (first >= job.count)
         return;
     uint32_t count = job.count - first < TASK_WINDOW ? job.count - first : TASK_WINDOW;
-    dma_get(&tasks[first % (2 * TASK_WINDOW)], job.tasks + (uint64_t)first * sizeof(spe_task),
+    dma_get(&tasks[first % TASK_RING], job.tasks + (uint64_t)first * sizeof(spe_task),
             count * sizeof(spe_task), TASKS_TAG);
 }
 
@@ -85,91 +83,155 @@ INLINE uint64_t record_address(uint32_t id)
     return job.results + ((uint64_t)((id >> 16) * size) << 16) + (id & 0xffff) * size;
 }
 
-/* Starts the DMA of the lane's next piece. */
-INLINE void fetch(feed *f, uint32_t lane, int new_message)
+/* Makes sure that the tasks before `end` are in the ring, and that the next are on their way. */
+INLINE void need_tasks(feed *f, uint32_t end)
+{
+    if (UNLIKELY(end > f->tasks_here)) {
+        read_clock(f);
+        dma_wait(1u << TASKS_TAG);
+        fetch_tasks(f->tasks_here += TASK_WINDOW);
+    }
+}
+
+/* The DMA of the quadwords that hold a piece. */
+typedef struct {
+    uint8_t *to;
+    uint32_t high, low, size;
+} transfer;
+
+/* Returns where the piece's first byte will be. */
+INLINE const uint8_t *plan_transfer(transfer *t, buffer *to, uint64_t address, uint32_t bits)
+{
+    const uint32_t low = (uint32_t)address;
+    *t = (transfer){to->data + (low & 0x70), (uint32_t)(address >> 32), low & ~15u,
+                    (low % 16 + (bits + 127) / 8) & ~15u};
+    return to->data + low % 128;
+}
+
+INLINE void start_transfer(const transfer *t, uint32_t tag)
+{
+    spu_mfcdma64(t->to, t->high, t->low, t->size, tag, MFC_GET_CMD);
+}
+
+static const uint8_t *fetch_saved(buffer *to, uint32_t id, uint32_t tag)
+{
+    dma_get(to->saved, record_address(id), SAVED_BYTES, tag);
+    return to->saved;
+}
+
+/* Gives the lane the next message, unless none is left or it is time for groups. While any lane has
+ * a long way to go, the others take short messages rather than idle. */
+static int claim_message(feed *f, uint32_t lane)
 {
     incoming *in = &f->lane[lane];
-    buffer *to = in->next_buffer;
-    uint64_t address = in->address, remaining = in->remaining;
-    const uint8_t *saved = 0;
-    if (LIKELY(new_message)) {
-        const uint32_t id = f->next_task;
-        if (UNLIKELY(id == job.count)) {
-            in->data = 0;
-            return;
-        }
-        if (UNLIKELY(id % TASK_WINDOW == 0)) {
-            read_clock(f);
-            dma_wait(1u << TASKS_TAG);
-            fetch_tasks(id + TASK_WINDOW);
-        }
-        address = tasks[id % (2 * TASK_WINDOW)].data;
-        remaining = tasks[id % (2 * TASK_WINDOW)].bits;
-        saved = job.start;
-        if (UNLIKELY(job.flags & JOB_RESUME)) {
-            dma_get(to->saved, record_address(id), SAVED_BYTES, lane);
-            saved = to->saved;
-        }
-        in->id = id;
-        f->next_task = id + 1;
-    } else if (lane == 0 || !f->lane[0].data) {
-        read_clock(f);
+    const uint32_t id = f->next_task;
+    if (id == job.count)
+        return 0;
+    need_tasks(f, id + 1);
+    in->address = tasks[id % TASK_RING].data;
+    in->remaining = tasks[id % TASK_RING].bits;
+    if (in->remaining <= 8 * PIECE_BYTES && !f->unfinished)
+        return 0;
+    in->piece.saved = job.flags & JOB_RESUME ? fetch_saved(in->next_buffer, id, lane) : job.start;
+    in->piece.id = id;
+    f->next_task = id + 1;
+    f->unfinished++;
+    return 1;
+}
+
+INLINE void fetch_piece(feed *f, uint32_t lane)
+{
+    incoming *in = &f->lane[lane];
+    in->piece.saved = 0;
+    if (UNLIKELY(in->piece.last) && !claim_message(f, lane)) {
+        in->piece.data = 0;
+        return;
     }
-    const uint32_t bits = remaining > 8 * PIECE_BYTES ? 8 * PIECE_BYTES : (uint32_t)remaining;
-    const uint32_t skew = (uint32_t)address % 128;
-    dma_get(to->data + (skew & ~15u), address & ~UINT64_C(15),
-            (8 * (skew % 16) + bits + 127) / 128 * 16, lane);
-    in->data = to->data + skew;
-    in->saved = saved;
-    in->bits = bits;
-    in->address = address + PIECE_BYTES;
-    in->remaining = remaining - bits;
+    buffer *to = in->next_buffer;
+    const uint32_t last = in->remaining <= 8 * PIECE_BYTES,
+                   bits = last ? (uint32_t)in->remaining : 8 * PIECE_BYTES;
+    transfer t;
+    in->piece.data = plan_transfer(&t, to, in->address, bits);
+    in->piece.bits = bits;
+    in->piece.last = last;
+    in->address += PIECE_BYTES;
+    in->remaining -= bits;
     in->next_buffer = in->other_buffer;
     in->other_buffer = to;
+    f->unfinished -= last;
+    start_transfer(&t, lane);
 }
 
 INLINE int feed_next(feed *source, uint32_t lane, piece *next)
 {
-    const incoming *in = &source->lane[lane];
-    *next = (piece){in->data, in->bits, in->saved, in->id, in->remaining == 0};
+    *next = source->lane[lane].piece;
     if (UNLIKELY(!next->data))
         return 0;
+    read_clock(source);
     dma_wait(1u << lane);
-    fetch(source, lane, (int)next->last);
+    fetch_piece(source, lane);
     return 1;
 }
 
-static void send_run(feed *f)
+static void fetch_group(feed *f)
 {
-    if (f->free != f->run)
-        dma_put(f->run, record_address(f->run_id), (uint32_t)(f->free - f->run),
-                RESULTS_TAG + f->half);
-    if (f->free >= f->full) {
-        f->half ^= 1;
-        f->free = outbox[f->half];
-        f->full = f->free + OUTBOX_BYTES;
-        dma_wait(1u << (RESULTS_TAG + f->half));
+    const uint32_t first = f->next_task, left = job.count - first,
+                   count = left < LANES ? left : LANES;
+    const uint32_t side = f->side ^= 1;
+    f->coming = count;
+    if (UNLIKELY(!count))
+        return;
+    need_tasks(f, f->next_task = first + count);
+    /* The compiler moves nothing across a channel write, so all the arithmetic comes first. */
+    transfer t[LANES];
+    uint32_t index = first;
+    UNROLLED_FOR (uint32_t i = 0; i < LANES; i++) {
+        const spe_task task = tasks[index % TASK_RING];
+        index += i + 1 < count;
+        const uint8_t *data =
+            plan_transfer(&t[i], &buffers[side][i], task.data, (uint32_t)task.bits);
+        f->whole[side][i] = (piece){data, (uint32_t)task.bits, job.start, first + i, 1};
     }
-    f->run = f->free;
+    UNROLLED_FOR (uint32_t i = 0; i < LANES; i++)
+        start_transfer(&t[i], 0);
+    if (UNLIKELY(job.flags & JOB_RESUME))
+        for (uint32_t i = 0; i < count; i++)
+            f->whole[side][i].saved = fetch_saved(&buffers[side][i], first + i, 0);
 }
 
-INLINE void feed_result(feed *source, uint32_t id, const uint8_t *result)
+INLINE uint32_t feed_group(feed *source, const piece **whole)
 {
-    if (UNLIKELY((id != source->next_id) | (source->free >= source->full))) {
-        send_run(source);
-        source->run_id = id;
+    if (UNLIKELY(!source->in_groups)) {
+        source->in_groups = 1;
+        fetch_group(source);
     }
-    quad *to = (quad *)source->free, digest[LONGEST_DIGEST / 16];
-    const quad alignment = alignment_of(result);
-    const uint32_t size = job.record_bytes;
-    UNROLLED_FOR (int i = 0; i < LONGEST_DIGEST / 16; i++)
-        digest[i] = load_unaligned(result, i, alignment);
-    source->free += size;
-    source->next_id = id + 1;
-    store_quads((uint8_t *)to, digest, LONGEST_DIGEST / 16);
+    const uint32_t count = source->coming;
+    *whole = source->whole[source->side];
+    /* One wait serves for the messages and for the outbox that their results will use. */
+    dma_wait(1u << 0 | 1u << (RESULTS_TAG + (source->half ^ 1)));
+    fetch_group(source);
+    return count;
+}
+
+INLINE void feed_results(feed *source, const group *g, const uint8_t *const results[LANES],
+                         uint32_t count)
+{
+    const uint32_t half = source->half ^= 1, size = (uint16_t)job.record_bytes,
+                   tag = RESULTS_TAG + half;
+    if (UNLIKELY(!source->in_groups))
+        dma_wait(1u << tag);
+    /* Each copy may overrun its record, into the place of the next. */
+    uint8_t *to = outbox[half];
+    UNROLLED_FOR (uint32_t i = 0; i < LANES; i++, to += size)
+        copy_unaligned(to, results[i], LONGEST_DIGEST);
     if (UNLIKELY(size > LONGEST_DIGEST))
-        for (uint32_t i = LONGEST_DIGEST / 16; i < size / 16; i++)
-            to[i] = load_unaligned(result, (int)i, alignment);
+        for (uint32_t i = 0; i < count; i++)
+            copy_unaligned(outbox[half] + i * size, results[i], SAVED_BYTES);
+    if (LIKELY(source->in_groups))
+        dma_put(outbox[half], record_address(g->member[0].id), count * size, tag);
+    else
+        for (uint32_t i = 0; i < count; i++)
+            dma_put(outbox[half] + i * size, record_address(g->member[i].id), size, tag);
 }
 
 static void run_job(uint64_t address)
@@ -178,19 +240,17 @@ static void run_job(uint64_t address)
     static feed f;
     spu_write_decrementer(UINT32_MAX);
     f.last_reading = UINT32_MAX;
-    f.ticks = f.next_task = f.run_id = f.next_id = f.half = 0;
-    f.run = f.free = outbox[0];
-    f.full = f.free + OUTBOX_BYTES;
+    f.ticks = f.unfinished = f.next_task = f.tasks_here = f.in_groups = 0;
     dma_get(&job, address, sizeof job, JOB_TAG);
     dma_wait(1u << JOB_TAG);
     fetch_tasks(0);
     for (uint32_t lane = 0; lane < LANES; lane++) {
-        f.lane[lane].next_buffer = &buffers[lane][0];
-        f.lane[lane].other_buffer = &buffers[lane][1];
-        fetch(&f, lane, 1);
+        f.lane[lane].next_buffer = &buffers[0][lane];
+        f.lane[lane].other_buffer = &buffers[1][lane];
+        f.lane[lane].piece.last = 1;
+        fetch_piece(&f, lane);
     }
     run_batch(&lanes, &f, job.algorithm, (job.flags & JOB_KEEP) != 0);
-    send_run(&f);
     dma_wait(3u << RESULTS_TAG);
     read_clock(&f);
     job.ticks = f.ticks;

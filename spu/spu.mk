@@ -45,7 +45,7 @@ else
 endif
 
 $(SPU_BUILD)/%.runtime.o: spu/runtime.c $(SPU_HEADERS) kernels/cores.mk spu/spu.mk | have-spu-cc
-	$(call say,SPU-CC)$(SPU_CC) $(SPU_FLAGS) $($*.flags) -c $< -o $@
+	$(call say,SPU-CC)$(SPU_CC) $(SPU_FLAGS) -fno-tree-sink $($*.flags) -c $< -o $@
 
 $(SPU_BUILD)/%.debug.elf: spu/start.S $(SPU_BUILD)/%.runtime.o $(SPU_BUILD)/%.kernel.s
 	$(call say,SPU-LD)$(SPU_CC) -nostdlib $^ -o $@

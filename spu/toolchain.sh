@@ -99,11 +99,13 @@ build_binutils() {
     make install-strip MAKEINFO=true
 }
 
+# The SPU's start-up code runs constructors from .ctors, and never looks at .init_array.
 build_gcc() {
     configure gcc --program-prefix=spu- --enable-obsolete --enable-languages=c --disable-nls \
         --disable-lto --disable-libssp --disable-libquadmath --disable-shared --disable-threads \
         --with-newlib --without-headers --with-system-zlib --without-isl \
-        --enable-checking=release --disable-plugin CXXFLAGS="-O1 -std=gnu++11" MAKEINFO=missing
+        --disable-initfini-array --enable-checking=release --disable-plugin \
+        CXXFLAGS="-O1 -std=gnu++11" MAKEINFO=missing
     make -j"$jobs" all-gcc
     make install-gcc
 }

@@ -47,17 +47,15 @@ INLINE void xor_quads(uint8_t *to, const uint8_t *from, uint32_t size)
         to[i] ^= from[i];
 }
 
-/* Fills `size` bytes with the first `bits` bits at `from`, which may lie anywhere, and then zeros.
- * `limit` is a literal that bounds the bytes copied. */
-INLINE void copy_bits(uint8_t *to, uint32_t size, const uint8_t *from, uint32_t bits,
-                      uint32_t limit)
+/* Fills `size` bytes with `count` from `from`, which may lie anywhere, and then zeros. `limit` is a
+ * literal that bounds the count. */
+INLINE void copy_and_fill(uint8_t *to, uint32_t size, const uint8_t *from, uint32_t count,
+                          uint32_t limit)
 {
     (void)limit;
     memset(to, 0, size);
-    if (bits)
-        memcpy(to, from, (bits + 7) / 8);
-    if (bits % 8)
-        to[bits / 8] &= (uint8_t)(0xff00 >> bits % 8);
+    if (count)
+        memcpy(to, from, count);
 }
 
 #endif

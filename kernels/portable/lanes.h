@@ -15,7 +15,7 @@
 /* A long loop that works as well with a variable index. Only the SPU unrolls it. */
 #define ROLLED_FOR for
 
-/* Before a local array that is indexed by a variable. */
+/* Before a local array that lives in memory, as one that is indexed by a variable must. */
 #define SCRATCH
 
 #include "bytes.h"
@@ -27,6 +27,9 @@ typedef uint32_t scalar;
 typedef uint64_t scalar;
 #endif
 typedef scalar word;
+
+/* Stops the compiler from carrying SCRATCH arrays past this point in registers. */
+INLINE void settle_scratch(void) {}
 
 /* Memory. A cursor is a place in every lane's state or blocks. */
 

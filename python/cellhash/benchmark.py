@@ -76,7 +76,7 @@ def _seconds_on_cpu(engine: Engine, algorithm: str, messages: list[bytes]) -> fl
 
 
 def measure(engine: Engine, algorithm: str, size: int, count: int, ragged: bool = False) -> Result:
-    """Time `count` messages of `size` bytes. SPEs must give the CPU's digests, or there is no figure."""
+    """Time `count` messages of `size` bytes. SPEs get no figure without the CPU's digests."""
     messages = make_messages(size, count, ragged)
     total = sum(map(len, messages))
     usage = engine.usage()

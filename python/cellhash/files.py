@@ -70,7 +70,7 @@ class _Batch:
                 _read(file, result) if len(last) == PIECE_BYTES else b""
                 for (result, _, file), last in zip(self.long, pieces, strict=True)
             ]
-        results = [entry[0] for entry in (*self.short, *self.long)]
+        results = [entry[0] for entry in self.short] + [entry[0] for entry in self.long]
         for result, digest in zip(results, digests + streams.digests(), strict=True):
             result.digest = b"" if result.error else digest
         return self.results

@@ -10,8 +10,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from balancer.assembly import Constant, Instruction
+from balancer.graph import Graph, Node
 from balancer.isa import EVEN, KINDS, REGISTERS, STORES
-from balancer.lift import Graph, Node
 from balancer.plan import Plan
 
 SPILL_AREA = ".Lspill"
@@ -115,16 +115,16 @@ class _Allocator:
     ) -> None:
         self.result.steps.append(Step(instruction, self.cycle, None, slot, constant))
 
-    def fresh(self, value: Node, avoid: int | None = None) -> int:
+    def fresh(self, value: Node) -> int:
         """The longest free register that no result claims while the value lives."""
         last = self.uses[value][0] if self.uses[value] else 0
         home = self.home.get(value)
-        if home in self.free and home != avoid:
+        if home is not None and home in self.free:
             return home
         for register in self.free:
-            if self.claimed_at.get(register, _ANY_TIME) > last + 8 and register != avoid:
+            if self.claimed_at.get(register, _ANY_TIME) > last + 8:
                 return register
-        return next(register for register in self.free if register != avoid)
+        return self.free[0]
 
     def make_room(self, position: int, worth: Callable[[Node], int]) -> None:
         while len(self.free) <= self.headroom:
@@ -176,7 +176,7 @@ class _Allocator:
         home = None if tied else self.home.get(value)
         if node.op not in STORES and all(self.uses[source][0] > position for source in sources):
             self.make_room(position, worth)
-        if home in self.holds and self.uses[self.holds[home]][0] > position:
+        if home is not None and home in self.holds and self.uses[self.holds[home]][0] > position:
             self.vacate(home)
         registers = [self.where[source] for source in sources]
         if tied and self.uses[sources[0]][0] > position:

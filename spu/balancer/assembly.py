@@ -8,7 +8,7 @@ from balancer.isa import BRANCHES, KINDS, BalancerError
 
 
 class Instruction(NamedTuple):
-    """One instruction on real registers. An operand that is read and written is the first source."""
+    """An instruction on real registers. An operand both read and written is the first source."""
 
     op: str
     target: int | None = None

@@ -2,12 +2,12 @@
 
 Both are run on symbols, along paths that take and fall through every branch, and must make the same
 stores and test the same values. Rotates, shifts, shuffles and selections by constants are followed
-bit by bit, so any spelling of a rotate gives the same symbol. Other instructions are opaque. Nothing
-here knows how the balancer lifts, plans or allocates.
+bit by bit, so any spelling of a rotate gives the same symbol. Other instructions are opaque.
+Nothing here knows how the balancer lifts, plans or allocates.
 """
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from functools import cache
 from operator import itemgetter
 
@@ -22,7 +22,7 @@ _Bits = tuple[int, ...]
 
 
 @cache
-def _selection(op: str, amount: int) -> "itemgetter[_Bits] | None":
+def _selection(op: str, amount: int) -> Callable[[_Bits], _Bits] | None:
     """Where each bit of the result comes from, for an instruction that only moves bits."""
     places: Sequence[int]
     if op == "shufb":
@@ -47,7 +47,7 @@ def _selection(op: str, amount: int) -> "itemgetter[_Bits] | None":
         places = [(i + step) % 128 for i in range(128)]
     else:
         return None
-    return itemgetter(*places)  # type: ignore[return-value]
+    return itemgetter(*places)
 
 
 class _Symbols:

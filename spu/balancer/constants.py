@@ -9,7 +9,7 @@ STACK = Address("$sp", 0)
 
 
 def splat(value: int, bits: int = 32) -> int:
-    return (value % 2**bits) * ((2**128 - 1) // (2**bits - 1))
+    return value % (1 << bits) * ((2**128 - 1) // ((1 << bits) - 1))
 
 
 def preferred_word(value: int) -> int:

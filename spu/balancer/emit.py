@@ -99,7 +99,9 @@ class Writer:
         rows, branch = [row[:] for row in outcome.rows], block.branch
         lines = [f"{label}:" for label in block.labels]
         name, top = f".Lbranch{self.branches}", f".Lloop{self.branches}"
-        tested = () if outcome.allocation.tested is None else (outcome.allocation.tested,)
+        tested: tuple[int, ...] = (
+            () if outcome.allocation.tested is None else (outcome.allocation.tested,)
+        )
         if branch:
             branch = branch._replace(sources=tested, literal=top if loops else branch.literal)
         if target or loops:

@@ -4,8 +4,8 @@ All of them are funnels: the top word of (high, low) shifted left by 8k + s bits
 result is a window of 8 bits over two neighbouring source bytes. Rotating a whole quadword by s bits
 gives every window that lies inside a word. The few that cross a word's end come from an overflow
 quadword, into which a shuffle has put their bytes side by side, rotated likewise. A last shuffle
-picks the windows. That is four instructions; but overflow needs only half a quadword, so two funnels
-with the same s can share it and take three each.
+picks the windows. That is four instructions; but overflow needs only half a quadword, so two
+funnels with the same s can share it and take three each.
 """
 
 from collections import Counter
@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from balancer.constants import splat
-from balancer.lift import Graph, Node
+from balancer.graph import Graph, Node
 
 _ZERO = 0x80
 _Byte = tuple[Node | None, int]

@@ -60,4 +60,4 @@ BRANCHES = frozenset(("br", "bi", "brz", "brnz", "brhz", "brhnz"))
 
 STACK_POINTER = 1
 # $127 is the one register that spu-gcc will not let a callee clobber.
-REGISTERS = (0, *range(2, 127))
+REGISTERS: tuple[int, ...] = (0, *range(2, 127))

@@ -5,54 +5,14 @@ balancer alone decides what occupies a register. A value that crosses from block
 home register, which is all that ties the blocks together.
 """
 
-from dataclasses import dataclass, field
-
 from balancer.assembly import Address, Block, Constant, Function, Instruction
 from balancer.constants import STACK, fold, known_address
+from balancer.graph import Graph, Location, Node
 from balancer.isa import LOADS, REGISTERS, STACK_POINTER, STORES, BalancerError
-
-Location = int
-"""A register, or a stack slot as 128 plus its distance below the stack pointer on entry."""
-
-_UNUSED = 1 << 20  # added to a location, gives one that the compiler cannot have used
+from balancer.loops import merge_latches, prefetch
 
 Knowledge = Constant | frozenset[str]
 """A location's constant, or else the static arrays that it may point into."""
-
-
-@dataclass(slots=True, eq=False)
-class Node:
-    """A value or a store. `op` is a mnemonic, "constant" or "input"."""
-
-    op: str
-    sources: tuple["Node", ...] = ()
-    literal: str = ""
-    constant: Constant | None = None
-    arrays: frozenset[str] = frozenset()
-    after: tuple["Node", ...] = ()
-    """Earlier loads and stores that this one may not pass."""
-
-
-@dataclass
-class Graph:
-    """A block. `nodes` holds its instructions, in the compiler's order."""
-
-    nodes: list[Node] = field(default_factory=list)
-    inputs: dict[Location, Node] = field(default_factory=dict)
-    outputs: dict[Location, Node] = field(default_factory=dict)
-    tested: Node | None = None
-    """What the closing branch reads."""
-    constants: dict[Constant, Node] = field(default_factory=dict)
-
-    def constant(self, value: Constant) -> Node:
-        if value not in self.constants:
-            arrays = frozenset([value.symbol] if isinstance(value, Address) else [])
-            self.constants[value] = Node("constant", constant=value, arrays=arrays)
-        return self.constants[value]
-
-    @property
-    def results(self) -> list[Node]:
-        return [*self.outputs.values(), *([self.tested] if self.tested else [])]
 
 
 class _Lifter:
@@ -179,36 +139,6 @@ def _prune(function: Function, graphs: list[Graph]) -> None:
             )
 
 
-def _merge_latches(function: Function, graphs: list[Graph]) -> None:
-    """Fold a block of mere copies on a loop's back edge into the block that branches to it."""
-    blocks = function.blocks
-    for index in reversed(range(1, len(blocks) - 1)):
-        latch, jump = graphs[index], blocks[index - 1].branch
-        entries = [i for i in range(len(blocks)) if index in function.successors(i)]
-        if latch.nodes or blocks[index].branch or len(entries) != 1 or not jump or jump.op != "br":
-            continue
-        last, branch = graphs[entries[0]], blocks[entries[0]].branch
-        if not branch or branch.op == "br" or function.target_of(jump) != index + 1:
-            continue
-        origin = {node: last.outputs[at] for at, node in latch.inputs.items()}
-        again = {
-            at: origin[node] if node.constant is None else last.constant(node.constant)
-            for at, node in latch.outputs.items()
-        }
-        if blocks[entries[0] + 1].labels:
-            continue
-        # The block after the loop has no other way in, so it can take its inputs from anywhere.
-        after = graphs[entries[0] + 1]
-        holder = {node: at for at, node in again.items()}
-        inputs = {}
-        for at, node in after.inputs.items():
-            place = holder.pop(last.outputs[at], at + _UNUSED * (at in again))
-            again[place], inputs[place] = last.outputs[at], node
-        last.outputs, after.inputs = again, inputs
-        blocks[entries[0]].body[-1] = branch._replace(literal=jump.literal)
-        del blocks[index - 1].body[-1], blocks[index], graphs[index]
-
-
 def _assign_homes(function: Function, graphs: list[Graph]) -> None:
     """Rename locations to registers, so that no stack slot crosses a branch."""
     together = [set(ends) for graph in graphs for ends in (graph.inputs, graph.outputs)]
@@ -246,12 +176,21 @@ def _order_memory(graph: Graph) -> None:
         seen.append((node, arrays, base, offset))
 
 
-def lift(function: Function, pool: dict[str, Constant]) -> list[Graph]:
-    """One graph per block, with inputs and outputs keyed by their home registers. Blocks that turn
-    out to be needless are taken out of the function."""
+def lift(function: Function, pool: dict[str, Constant], prefetched: int = 0) -> list[Graph]:
+    """One graph per block, with inputs and outputs keyed by their home registers.
+
+    Blocks that turn out to be needless are taken out of the function. A loop loads up to
+    `prefetched` values an iteration early.
+    """
     graphs = _propagate(function, pool)
     _prune(function, graphs)
-    _merge_latches(function, graphs)
+    merge_latches(function, graphs)
+    for index in range(1, len(graphs) if prefetched else 0):
+        entries = [i for i in range(len(graphs)) if index in function.successors(i)]
+        if entries == [index - 1, index] and not function.blocks[index - 1].branch:
+            _order_memory(graphs[index])
+            prefetch(graphs[index - 1], graphs[index], prefetched)
+    _prune(function, graphs)
     _assign_homes(function, graphs)
     for graph in graphs:
         _order_memory(graph)

@@ -1,9 +1,9 @@
 """Choosing each rotate's pipe, by playing the block forward cycle by cycle.
 
-Every instruction has a deadline, and each pipe issues its most urgent ready one. A rotate belongs to
-neither pipe until one claims it: the odd pipe when it has nothing more urgent, the even pipe when it
-would otherwise idle or the rotate is overdue. So the balance follows the code, even within a block.
-Registers are not counted here; a window on the deadlines keeps their number in bounds.
+Every instruction has a deadline, and each pipe issues its most urgent ready one. A rotate belongs
+to neither pipe until one claims it: the odd pipe when it has nothing more urgent, the even pipe
+when it would otherwise idle or the rotate is overdue. So the balance follows the code, even within
+a block. Registers are not counted here; a window on the deadlines keeps their number in bounds.
 """
 
 from bisect import insort
@@ -14,8 +14,8 @@ from heapq import heappop, heappush
 from typing import NamedTuple
 
 from balancer.funnels import Choice, find_choices, spell_odd
+from balancer.graph import Graph, Node
 from balancer.isa import EVEN, KINDS, ODD
-from balancer.lift import Graph, Node
 
 _UNDECIDED = 2
 _NEVER = 10**9

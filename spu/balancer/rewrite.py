@@ -1,16 +1,20 @@
 """The whole pass, from text to checked text."""
 
+import copy
 import re
 from collections.abc import Callable
 
 from balancer.assembly import Constant, Function, parse
 from balancer.check import check
 from balancer.emit import Writer, is_hinted
+from balancer.graph import Graph
 from balancer.lift import lift
 from balancer.search import Outcome, balance
 
-DEFAULT_EFFORT = 300_000
+DEFAULT_EFFORT = 120_000
 """Instructions planned per block in a loop, over all attempts. Other blocks get a twentieth."""
+
+PREFETCHED = (0, 16, 40)
 
 Report = Callable[[str], None]
 
@@ -21,10 +25,34 @@ def _summary(outcome: Outcome) -> str:
     return f"{outcome.cycles} cycles, {even} even, {odd} odd ({added} copies, spills and constants)"
 
 
+def _best_shape(
+    function: Function, pool: dict[str, Constant], effort: int
+) -> tuple[Function, list[Graph]]:
+    """Lift with each amount of prefetching, and keep the one that makes the loops shortest.
+
+    Prefetching wastes work on a short message, so it has to gain more than a third of a percent.
+    """
+    shapes = []
+    for prefetched in PREFETCHED:
+        shaped = copy.deepcopy(function)
+        graphs = lift(shaped, pool, prefetched)
+        cycles = sum(
+            balance(graph, loops=True, hinted=True, attempts=_attempts(graph, effort // 8)).cycles
+            for index, graph in enumerate(graphs)
+            if index in shaped.successors(index)
+        )
+        shapes.append((cycles * (301 if prefetched else 300), shaped, graphs))
+    return min(shapes, key=lambda shape: shape[0])[1:]
+
+
+def _attempts(graph: Graph, effort: int) -> int:
+    return effort // max(len(graph.nodes), 2000)
+
+
 def _function(
     function: Function, pool: dict[str, Constant], writer: Writer, effort: int, report: Report
 ) -> list[str]:
-    graphs = lift(function, pool)
+    function, graphs = _best_shape(function, pool, effort)
     jumps = {
         index: function.target_of(block.branch)
         for index, block in enumerate(function.blocks)
@@ -36,7 +64,7 @@ def _function(
     for index, (block, graph) in enumerate(zip(function.blocks, graphs, strict=True)):
         loops = jumps.get(index) == index
         hot = any(to <= index <= start for start, to in jumps.items())
-        attempts = min(effort // 2000, (effort if hot else effort // 20) // (len(graph.nodes) + 1))
+        attempts = _attempts(graph, effort if hot else effort // 20)
         outcome = balance(graph, loops=loops, hinted=loops or index in targets, attempts=attempts)
         lines += writer.block(
             block, outcome, loops=loops, target=index in targets, hint=hinted[index]

@@ -4,7 +4,7 @@ import random
 from dataclasses import dataclass
 
 from balancer.allocate import Allocation, allocate
-from balancer.lift import Graph, Node
+from balancer.graph import Graph, Node
 from balancer.plan import Planner, Policy
 from balancer.schedule import Row, Scheduler
 

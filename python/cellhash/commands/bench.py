@@ -93,7 +93,7 @@ def _print_cpu(results: Sequence[Result]) -> None:
             )
             for r in results
         ),
-        title=f"Measured on {workers} CPU thread{'s' * (workers != 1)}, whole hash, called from Python",
+        title=f"Measured on {workers} CPU thread{'s' * (workers != 1)}, whole hash, from Python",
         note=f"Source of cycles: {results[0].cycle_source}.",
     )
 
@@ -119,7 +119,8 @@ def run(args: argparse.Namespace) -> int:
             raise UsageError("--bytes and --messages must be at least 1")
         if size * count > LARGEST_BATCH_BYTES or count > MOST_MESSAGES:
             raise UsageError(
-                f"{count} messages of {size} bytes are over a batch's limit of 4 GiB or {MOST_MESSAGES:,} messages"
+                f"{count} messages of {size} bytes are over a batch's limit "
+                f"of 4 GiB or {MOST_MESSAGES:,} messages"
             )
     rows = [(name, *batch) for name in (ALGORITHMS if args.all else names) for batch in batches]
     results = [measure(engine, *row, ragged=args.ragged) for row in _with_progress(rows)]

@@ -43,7 +43,8 @@ def _statistics(engine: Engine, files: int, size: int, seconds: float) -> str:
     usage = engine.usage()
     work = f"{files} file{'s' * (files != 1)}, {size:,} bytes"
     if usage.backend != "spe":
-        return f"{work} in {seconds:.3f} s on the CPU, reading included: {size / seconds / 1e6:.1f} MB/s (measured)"
+        speed = f"{size / seconds / 1e6:.1f} MB/s"
+        return f"{work} on the CPU: {seconds:.3f} s with reading, {speed} (measured)"
     rate = f", {size / usage.spe_seconds / 1e6:.1f} MB/s" if usage.spe_seconds else ""
     origin = "simulated" if usage.simulated else "measured"
     spes = f"{usage.workers} SPE{'s' * (usage.workers != 1)}"
