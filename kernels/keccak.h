@@ -12,23 +12,20 @@
 
 INLINE void start(uint8_t *state, const variant *v) {}
 
-/* A partial byte arrives with its bits at the top, as in NIST's competition interface. */
+/* A partial byte arrives with its bits at the top, as in NIST's competition interface. The two
+ * editions are chosen between by masks, which cost an SPU less than a branch does. */
 INLINE void pad(message *m, const variant *v)
 {
-    uint8_t *p = m->tail + m->used / 8;
-    const uint32_t spare = m->used % 8, suffix = v->parameter ? v->parameter : 1;
-    const uint32_t last_bits = (uint32_t)p[0] >> (8 - spare) | suffix << spare;
-    p[0] = (uint8_t)last_bits;
-    if (v->parameter) {
-        p[1] = (uint8_t)(last_bits >> 8);
-        m->spills = m->used + (32 - __builtin_clz(suffix)) + 1 > BLOCK_BITS;
-        last_block(m)[BLOCK_BYTES - 1] |= 0x80;
-    } else {
-        p[1] = (uint8_t)v->digest_bytes;
-        p[2] = BLOCK_BYTES;
-        p[3] = 1;
-        m->spills = m->used / 8 + 4 > BLOCK_BYTES;
-    }
+    const uint32_t round_2 = -(uint32_t)(v->parameter == 0), suffix = v->parameter | (round_2 & 1);
+    const uint32_t at = m->used / 8, spare = m->used % 8;
+    const uint32_t parameters = v->digest_bytes << 8 | BLOCK_BYTES << 16 | 1 << 24;
+    const uint32_t end =
+        (round_2 & (8 * at + 32)) | (~round_2 & (m->used + 33 - __builtin_clz(suffix)));
+    const uint32_t spills = end > BLOCK_BITS;
+    put_four_bytes(m->tail + at,
+                   (uint32_t)m->tail[at] >> (8 - spare) | suffix << spare | (round_2 & parameters));
+    m->tail[(spills + 1) * BLOCK_BYTES - 1] |= (uint8_t)(~round_2 & 0x80);
+    m->spills = spills;
 }
 
 INLINE void finish(group *g, const variant *v) { compress(&g->lanes, 1); }

@@ -46,6 +46,16 @@ INLINE void store_be64(uint8_t *p, uint64_t value) { *(any_uint64 *)p = value; }
 INLINE void store_le32(uint8_t *p, uint32_t value) { store_be32(p, reverse_bytes(value) >> 32); }
 INLINE void store_le64(uint8_t *p, uint64_t value) { store_be64(p, reverse_bytes(value)); }
 
+INLINE void put_four_bytes(uint8_t *p, uint32_t value)
+{
+    const int skew = (int)((uintptr_t)p % 16);
+    const quad q = spu_promote(value, 0),
+               bytes = shuffle(q, q, (quad){0x03020100, 0x80808080, 0x80808080, 0x80808080});
+    const quad after = spu_rlmaskqwbyte(spu_splats(~0u), -skew);
+    ((quad *)p)[0] = spu_sel(load_quad(p, 0), spu_rlmaskqwbyte(bytes, -skew), after);
+    ((quad *)p)[1] = spu_slqwbyte(bytes, 16 - skew);
+}
+
 /* All loads come before all stores, since the compiler cannot know that the two do not overlap. */
 enum { LONGEST_QUADS = 16 };
 

@@ -24,11 +24,24 @@ INLINE void dma_put(void *from, uint64_t to, uint32_t size, uint32_t tag)
     mfc_put(from, to, size, tag, 0, 0);
 }
 
-INLINE void dma_wait(uint32_t tags)
+/* The answer takes about 80 cycles even if nothing is pending, so it pays to ask early. No other
+ * wait may come between the two halves. */
+INLINE void dma_ask(uint32_t tags)
 {
     mfc_write_tag_mask(tags);
-    mfc_read_tag_status_all();
+    mfc_write_tag_update_all();
+}
+
+INLINE void dma_await_answer(void)
+{
+    mfc_read_tag_status();
     memory_changes();
+}
+
+INLINE void dma_wait(uint32_t tags)
+{
+    dma_ask(tags);
+    dma_await_answer();
 }
 
 #endif

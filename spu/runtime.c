@@ -199,17 +199,21 @@ static void fetch_group(feed *f)
             f->whole[side][i].saved = fetch_saved(&buffers[side][i], first + i, 0);
 }
 
+/* One wait serves for a group's messages and for the half of the outbox that its results will use,
+ * which the group two before it used last. */
 INLINE uint32_t feed_group(feed *source, const piece **whole)
 {
     if (UNLIKELY(!source->in_groups)) {
         source->in_groups = 1;
         fetch_group(source);
+        dma_ask(1u << 0 | 3u << RESULTS_TAG);
     }
     const uint32_t count = source->coming;
     *whole = source->whole[source->side];
-    /* One wait serves for the messages and for the outbox that their results will use. */
-    dma_wait(1u << 0 | 1u << (RESULTS_TAG + (source->half ^ 1)));
+    dma_await_answer();
     fetch_group(source);
+    if (LIKELY(count))
+        dma_ask(1u << 0 | 1u << (RESULTS_TAG + source->half));
     return count;
 }
 

@@ -38,6 +38,9 @@ INLINE void store_le32(uint8_t *p, uint32_t value) { store_bytes(p, value, 4, 0)
 INLINE void store_be64(uint8_t *p, uint64_t value) { store_bytes(p, value, 8, 1); }
 INLINE void store_le64(uint8_t *p, uint64_t value) { store_bytes(p, value, 8, 0); }
 
+/* Writes four bytes, the low one first, at any address. Zeros follow them, and may be rewritten. */
+INLINE void put_four_bytes(uint8_t *p, uint32_t value) { store_bytes(p, value, 4, 0); }
+
 /* Both strings are aligned, and they do not overlap. */
 INLINE void copy_quads(uint8_t *to, const uint8_t *from, uint32_t size) { memcpy(to, from, size); }
 
