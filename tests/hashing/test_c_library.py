@@ -1,0 +1,44 @@
+"""libcellhash as a C program meets it."""
+
+import os
+import subprocess
+
+import pytest
+
+from vectors import ROLLUP
+
+
+@pytest.fixture(scope="module")
+def build(root):
+    folder = root / "build"
+    if not (folder / "libcellhash.so").exists():
+        pytest.fail("the C library is not built: run `make`, or the tests with `make test`")
+    return folder
+
+
+def link(root, source, library, output):
+    compiler = [os.environ.get("CC", "cc"), "-std=c99", "-pedantic", "-Wall", "-Werror"]
+    arguments = [f"-I{root}/ppu/include", root / source, library, "-pthread", "-lm", "-o", output]
+    subprocess.run([*compiler, *arguments], check=True)
+    return output
+
+
+def test_the_headers_promises(root, build, tmp_path):
+    program = link(root, "tests/hashing/contract.c", build / "libcellhash.so", tmp_path / "a")
+    done = subprocess.run([program], capture_output=True, text=True, check=False)
+    assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
+
+
+def test_the_example(root, build, tmp_path):
+    program = link(root, "examples/hash_arguments.c", build / "libcellhash.a", tmp_path / "a")
+    lines = subprocess.check_output([program, "blake-256", "", "abc"], text=True).split()
+    assert lines[1:] == [ROLLUP["blake-256"]["abc"]]
+
+
+def test_only_its_own_names_are_exported(build):
+    listing = subprocess.check_output(
+        ["nm", "-D", "--defined-only", build / "libcellhash.so"], text=True
+    )
+    names = [line.split()[-1] for line in listing.splitlines()]
+    assert "cellhash_hash_many" in names
+    assert [name for name in names if not name.startswith(("cellhash_", "_"))] == []

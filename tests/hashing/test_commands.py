@@ -1,0 +1,130 @@
+"""list, sum and bench, run as a user would."""
+
+import hashlib
+import json
+import os
+import resource
+import shutil
+import subprocess
+
+import pytest
+
+from cellhash.files import PIECE_BYTES
+from vectors import NAMES, ROLLUP, pattern
+
+
+def write(folder, sizes):
+    paths = [folder / f"file{n}" for n in range(len(sizes))]
+    for path, size in zip(paths, sizes, strict=True):
+        path.write_bytes(pattern(size))
+    return paths
+
+
+def lines(paths):
+    return "".join(f"{hashlib.sha256(p.read_bytes()).hexdigest()}  {p}\n" for p in paths)
+
+
+def test_list(cli):
+    rows = json.loads(cli("list", "--json").stdout)
+    assert {row["algorithm"]: row["digest_bytes"] for row in rows} == {
+        name: len(ROLLUP[name]["abc"]) // 2 for name in NAMES
+    }
+    assert {row["format"] for row in rows} == {1}
+    assert set(NAMES) <= set(cli("list").stdout.split())
+
+
+@pytest.mark.parametrize("backend", ["spe", "cpu"])
+def test_sum_of_short_and_streamed_files_in_order(cli, tmp_path, backend):
+    paths = write(tmp_path, [0, PIECE_BYTES, 3, 2 * PIECE_BYTES + 1, PIECE_BYTES - 1, 70_000])
+    done = cli("sum", "--backend", backend, "--stats", *paths)
+    assert (done.returncode, done.stdout) == (0, lines(paths))
+    assert "6 files" in done.stderr
+    assert ("(simulated)" if backend == "spe" else "(measured)") in done.stderr
+
+
+def test_sum_of_more_files_than_a_batch_or_the_open_file_limit(cli, tmp_path):
+    paths = write(tmp_path, [PIECE_BYTES] * 70 + [5] * 4200)
+    done = cli(
+        "sum", *paths, preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_NOFILE, (64, 64))
+    )
+    assert (done.stdout, done.stderr) == (lines(paths), "")
+
+
+def test_sum_of_standard_input(cli):
+    assert cli("sum", "-a", "BLAKE-256", input="abc").stdout == f"{ROLLUP['blake-256']['abc']}  -\n"
+    text = "x" * (2 * PIECE_BYTES + 5)
+    digests = cli("sum", "-", "-", input=text).stdout.split()[::2]
+    assert digests == [hashlib.sha256(data).hexdigest() for data in (text.encode(), b"")]
+
+
+@pytest.mark.skipif(not shutil.which("sha256sum"), reason="no sha256sum to compare with")
+@pytest.mark.parametrize("options", [[], ["--tag"], ["-z"], ["--tag", "-z"]])
+def test_odd_names_come_out_as_from_sha256sum(cli, tmp_path, options):
+    names = ["new\nline", "back\\slash", "[bold]é $x", os.fsdecode(b"\xff"), "-dash"]
+    for name in names:
+        (tmp_path / name).write_bytes(b"abc")
+    expected = subprocess.check_output(["sha256sum", *options, "--", *names], cwd=tmp_path)
+    assert cli("sum", *options, "--", *names, cwd=tmp_path, text=False).stdout == expected
+
+
+def test_sum_goes_on_after_an_unreadable_file(cli, tmp_path):
+    paths = write(tmp_path, [1, 2])
+    done = cli("sum", paths[0], tmp_path / "no\nsuch", tmp_path, paths[1])
+    assert (done.returncode, done.stdout) == (1, lines(paths))
+    assert done.stderr.splitlines() == [
+        f"cellhash: {tmp_path}/no\\nsuch: No such file or directory",
+        f"cellhash: {tmp_path}: Is a directory",
+    ]
+
+
+@pytest.mark.skipif(not os.access("/dev/full", os.W_OK), reason="no /dev/full")
+def test_a_full_disk_is_an_error(cli):
+    with open("/dev/full", "w") as full:  # noqa: PTH123
+        done = cli("sum", __file__, capture_output=False, stdout=full, stderr=subprocess.PIPE)
+    assert (done.returncode, done.stderr) == (1, "cellhash: No space left on device\n")
+
+
+@pytest.mark.parametrize(
+    ("words", "status", "cause"),
+    [
+        ("sum nothing", 1, "nothing: No such file"),
+        ("sum -a blake-255 x", 2, "did you mean blake-256"),
+        ("sum --backend cell x", 2, "unknown back end 'cell'"),
+        ("sum --backend gpu x", 1, "no gpu back end"),
+        ("sum --workers -1 x", 2, "-1 workers"),
+        ("bench --bytes 0", 2, "at least 1"),
+        ("bench --bytes 99999999999", 2, "4 GiB"),
+        ("bench --bytes many", 2, "--bytes"),
+        ("bench --backend spe --workers 17", 2, "the most is 16"),
+        (f"sim {__file__}", 1, "ELF"),
+        ("frobnicate", 2, "invalid choice"),
+        ("", 2, "COMMAND"),
+    ],
+)
+def test_errors_are_one_line_that_names_the_cause(cli, words, status, cause):
+    done = cli(*words.split(maxsplit=1 if words.startswith("sim") else -1))
+    (line,) = done.stderr.splitlines()
+    assert (done.returncode, done.stdout) == (status, "")
+    assert line.startswith("cellhash: ")
+    assert cause in line
+
+
+@pytest.mark.parametrize(("backend", "origin"), [("spe", "simulated"), ("cpu", "measured")])
+def test_bench_as_json(cli, backend, origin):
+    done = cli(
+        "bench", "--backend", backend, "-a", "SHA256", "--bytes", "64", "--bytes", "5000", "--json"
+    )
+    rows = json.loads(done.stdout)
+    assert [(row["message_bytes"], row["messages"]) for row in rows] == [(64, 1024), (5000, 64)]
+    for row in rows:
+        assert (row["format"], row["algorithm"], row["workers"]) == (1, "sha-256", 1)
+        assert (row["backend"], row["origin"]) == (backend, origin)
+        assert row["bytes_per_second"] > 0
+        assert "cycles_per_byte" in row
+
+
+def test_bench_shows_estimated_simulated_and_published(cli):
+    text = cli("bench", "--backend", "spe", "-a", "BLAKE-32").stdout
+    assert all(word in text for word in ("Estimated", "Simulated", "Published"))
+    (row,) = (line.split() for line in text.splitlines() if line.startswith("blake"))
+    assert row[:2] + row[4:6] == ["blake-256-r2", "25600", "5.0", "4.5"]

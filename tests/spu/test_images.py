@@ -1,0 +1,24 @@
+"""The shipped SPU images are the ones that today's sources were last built into."""
+
+import hashlib
+
+from cellhash.names import ALGORITHMS
+
+SOURCES = ("kernels/*.[ch]", "kernels/cores.mk", "spu/*.[chS]", "spu/spu.mk", "spu/balancer/*.py")
+
+
+def test_the_manifest_matches_every_source_and_image(root):
+    lines = (root / "spu/images/MANIFEST").read_text().splitlines()
+    recorded = {line[66:]: line[:64] for line in lines}
+    paths = [path for pattern in (*SOURCES, "spu/images/*.elf") for path in root.glob(pattern)]
+    actual = {str(p.relative_to(root)): hashlib.sha256(p.read_bytes()).hexdigest() for p in paths}
+    stale = sorted({name for name, _ in recorded.items() ^ actual.items()})
+    assert not stale, "run `make toolchain images`"
+
+
+def test_there_is_one_stripped_image_per_core(root):
+    images = {path.stem: path.read_bytes() for path in (root / "spu/images").glob("*.elf")}
+    assert images.keys() == {algorithm.core for algorithm in ALGORITHMS.values()}
+    for image in images.values():
+        assert b".symtab" not in image
+        assert len(image) < 96 * 1024
