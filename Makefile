@@ -7,7 +7,7 @@ make                                  build/libcellhash.a and .so, with only a C
 make lint, make format                check or apply the style of all code
 make toolchain [TARBALLS=FOLDER]      build spu-gcc into $(TOOLCHAIN)
 make images, make check-images        rebuild the SPU images; ship them, or compare them
-make results                          record the simulated figures and rewrite the docs' tables
+make results, make results-plain      record the simulated figures, and rewrite the docs' tables
 make conformance                      run GCC's own tests on the simulator
 make clean
 endef
@@ -37,7 +37,7 @@ say = $(if $(V),,@printf '  %-8s %s\n' $1 $@;)
 .DELETE_ON_ERROR:
 .SECONDEXPANSION:
 .SUFFIXES:
-.PHONY: all extension setup run test test-slow results lint format clean help
+.PHONY: all extension setup run test test-slow clean help
 
 include kernels/cores.mk
 include spu/spu.mk

@@ -1,6 +1,24 @@
 # Targets for people who work on cellhash.
 
-C_FILES = $(shell find kernels ppu spu sim python tests examples -name '*.[ch]' 2>/dev/null)
+C_FILES = $(shell find kernels ppu spu sim python tests tools examples -name '*.[ch]')
+PYTHON_SOURCES = python/cellhash estimator spu/balancer tools examples setup.py
+PLAIN = $(BUILD)/plain
+
+.PHONY: results results-plain lint format tidy
+
+results: setup
+	$(VENV)/bin/python tools/results.py record
+	$(VENV)/bin/python tools/results.py tables
+	$(VENV)/bin/python estimator/update_docs.py
+
+# The same kernels as spu-gcc alone schedules them, in a copy of the package. This needs the toolchain.
+results-plain: setup
+	@mkdir -p $(PLAIN)/package && rm -rf $(PLAIN)/package/* && cp -R python/cellhash $(PLAIN)/package
+	@$(MAKE) --no-print-directory BUILD=$(PLAIN) BALANCE=0 IMAGES=$(PLAIN)/spu/images \
+		EXTENSION=$(PLAIN)/_native.abi3.so extension
+	@cp $(PLAIN)/_native.abi3.so $(PLAIN)/package/cellhash
+	PYTHONPATH=$(PLAIN)/package $(VENV)/bin/python tools/results.py record-plain
+	$(VENV)/bin/python tools/results.py tables
 
 $(VENV)/linters: $(VENV)/installed
 	@$(VENV)/bin/pip install --quiet --disable-pip-version-check --editable '.[lint]'
@@ -10,3 +28,27 @@ format: $(VENV)/linters
 	$(VENV)/bin/ruff check --fix-only --quiet
 	$(VENV)/bin/ruff format --quiet
 	clang-format -i $(C_FILES)
+
+lint: $(VENV)/linters tidy
+	$(VENV)/bin/ruff check
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/mypy --strict $(PYTHON_SOURCES)
+	clang-format --dry-run --Werror $(C_FILES)
+
+# One file a run, because clang-tidy 14 misjudges va_list in any file after the first. Every family
+# is checked for the host and for the SPU, which Clang knows only through tools/spu-headers.
+TIDY = clang-tidy --quiet
+TIDY_FILES = $(filter-out kernels/% spu/% ppu/core.c,$(filter %.c,$(C_FILES)))
+TIDY_CORES = $(foreach family,$(sort $(foreach c,$(CORES),$($c.family))), \
+	$(firstword $(foreach c,$(CORES),$(if $(filter $(family),$($c.family)),$c))))
+TIDY_HOST = -std=c99 $(INCLUDES) -DREAL_SPES=0 -isystem "$(PYTHON_INCLUDE)"
+TIDY_SPU = -std=gnu99 --target=powerpc-unknown-elf -ffreestanding -Ikernels -Ispu -isystem tools/spu-headers
+
+tidy: $(TIDY_FILES:%=tidy-file/%) $(TIDY_CORES:%=tidy-core/%)
+
+tidy-file/%:
+	$(call say,TIDY)$(TIDY) $* -- $(TIDY_HOST) 2>/dev/null
+
+tidy-core/%:
+	$(call say,TIDY)$(TIDY) kernels/$($*.family).c ppu/core.c -- $(TIDY_HOST) $($*.flags) 2>/dev/null
+	@$(TIDY) kernels/$($*.family).c spu/runtime.c -- $(TIDY_SPU) $($*.flags) 2>/dev/null
