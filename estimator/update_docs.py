@@ -68,8 +68,7 @@ def tables(suites: list[validation.Suite]) -> dict[str, TextTable]:
 
 def derived() -> Iterator[tuple[Path, str]]:
     """Each file and what it should hold. A later one may depend on an earlier one."""
-    if (ROOT / "results/spe.json").exists():
-        yield published.DATA / "simulated-spe.csv", simulated_spe()
+    yield published.DATA / "simulated-spe.csv", simulated_spe()
     suites = validation.suites()
     ranges = validation.error_ranges(suites).items()
     rows = ({"basis": basis, "low": f"{a:.2f}", "high": f"{b:.2f}"} for basis, (a, b) in ranges)

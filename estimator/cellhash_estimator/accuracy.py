@@ -83,7 +83,7 @@ def compare(platform: Platform, measurements: Iterable[Measurement]) -> Comparis
     return Comparison(
         [
             Pair(name, length, cycles, estimate(name, platform, length).cycles_per_byte)
-            for name, cycles, length in measurements
+            for name, cycles, length, _ in measurements
         ]
     )
 

@@ -20,6 +20,7 @@ _HEADINGS = {
     "cycles_per_byte": ("cyclesperbyte", "cyclesbyte", "cpb"),
     "message_bytes": ("messagebytes", "bytes", "length"),
     "platform": ("platform",),
+    "origin": ("origin",),
 }
 _COLUMN = {spelling: name for name, spellings in _HEADINGS.items() for spelling in spellings}
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*")
@@ -32,6 +33,7 @@ class Measurement(NamedTuple):
     cycles_per_byte: float
     message_bytes: int | None = None
     """None stands for a long message."""
+    origin: str = "measured"
 
 
 def _clean(cell: str) -> str:
@@ -153,7 +155,8 @@ def read_measurements(
         try:
             name = find_model(resolve(cells.get("algorithm", ""))).name
             cycles = _cycles(cells.get("cycles_per_byte", ""), mark)
-            found.append(Measurement(name, cycles, _length(cells.get("message_bytes", ""))))
+            origin = "simulated" if cells.get("origin", "").lower() == "simulated" else "measured"
+            found.append(Measurement(name, cycles, _length(cells.get("message_bytes", "")), origin))
         except ValueError as error:
             raise EstimatorError(f"{place}: {error}") from None
     return found

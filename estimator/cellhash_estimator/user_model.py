@@ -6,6 +6,7 @@ import traceback
 import types
 from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 
 from cellhash_estimator.errors import EstimatorError
 from cellhash_estimator.hashing import Hasher
@@ -123,7 +124,12 @@ def _run(path: str) -> types.ModuleType:
     module = types.ModuleType("cellhash_user_model")
     module.__file__ = path
     sys.modules[module.__name__] = module  # dataclasses look their module up
-    exec(code, module.__dict__)
+    folder = str(Path(path).resolve().parent)
+    sys.path.append(folder)  # so that it can import its neighbours, as a script can
+    try:
+        exec(code, module.__dict__)
+    finally:
+        sys.path.remove(folder)
     return module
 
 

@@ -37,11 +37,14 @@ class Suite:
 
     platform: Platform
     name: str
-    origin: str
     measurements: Sequence[Measurement]
     targets: dict[str, float] = field(default_factory=dict)
     sets_range: bool = True
     """Whether its errors go into the ranges that estimates carry."""
+
+    @property
+    def origin(self) -> str:
+        return " and ".join(sorted({each.origin for each in self.measurements}))
 
     @cached_property
     def comparison(self) -> Comparison:
@@ -52,9 +55,9 @@ class Suite:
         return [Verdict(name, summary[name] or 0, bar) for name, bar in self.targets.items()]
 
 
-def _measurement(row: Row) -> Measurement:
+def _measurement(row: Row, origin: str = "published") -> Measurement:
     length = None if row["message_bytes"] == "long" else int(row["message_bytes"])
-    return Measurement(row["algorithm"], float(row["cycles_per_byte"]), length)
+    return Measurement(row["algorithm"], float(row["cycles_per_byte"]), length, origin)
 
 
 def _published(platform: str, keep: Callable[[Row], bool] = bool) -> list[Measurement]:
@@ -80,39 +83,38 @@ def paper_on(platform: str) -> Comparison:
     table3 = {row["algorithm"]: float(row["cycles_per_byte"]) for row in published.table(3)[::-1]}
     measured = _published(platform, _is_round2_candidate)
     return Comparison(
-        [Pair(a, None, cycles, table3[a]) for a, cycles, _ in measured if a in table3]
+        [Pair(a, None, cycles, table3[a]) for a, cycles, *_ in measured if a in table3]
     )
 
 
 def _suites() -> Iterator[Suite]:
     spe, gpu = load_platform("cell-spe"), load_platform("gtx295")
-    simulated = [_measurement(row) for row in published.rows("simulated-spe")]
+    simulated = [_measurement(row, "simulated") for row in published.rows("simulated-spe")]
     long = [row for row in simulated if row.message_bytes == LONG_BYTES]
-    yield Suite(spe, "our kernels, 25,600 B", "simulated", long, {"median": 1.05, "worst": 1.2})
+    yield Suite(spe, "our kernels, 25,600 B", long, {"median": 1.05, "worst": 1.2})
     short = [row for row in simulated if row not in long]
-    yield Suite(spe, "our kernels, short messages", "simulated", short, sets_range=False)
-    yield Suite(spe, "the paper's kernels", "published", _published("cell-spe"), sets_range=False)
+    yield Suite(spe, "our kernels, short messages", short, sets_range=False)
+    yield Suite(spe, "the paper's kernels", _published("cell-spe"), sets_range=False)
 
     alone = _published("gtx295", lambda row: "compression" in row["implementation"])
     yield Suite(
         gpu,
         "compression only",
-        "published",
         alone,
         {"median": paper_on_gpu().summary()["median"] or 0},
     )
     whole = _published("gtx295", lambda row: "whole hash" in row["implementation"])
-    yield Suite(gpu, "whole hash", "published", whole, sets_range=False)
+    yield Suite(gpu, "whole hash", whole, sets_range=False)
 
     for name in (*SCALAR_C, "java64-q6600", "java32-q6600"):
         targets = _SCALAR_TARGETS if name in SCALAR_C else {}
         rows = _published(name, _is_round2_candidate)
-        yield Suite(load_platform(name), "sphlib 2.1, candidates", "published", rows, targets)
+        yield Suite(load_platform(name), "sphlib 2.1, candidates", rows, targets)
         rows = _published(name, lambda row: not _is_round2_candidate(row))
-        yield Suite(load_platform(name), "SHA-2 and sphlib 3.0", "published", rows)
+        yield Suite(load_platform(name), "SHA-2 and sphlib 3.0", rows)
     for name in (THIRTY_TWO_BIT, *EIGHT_BIT):
         source = "Gouicem's assembly" if name == "i8051" else "XBX"
-        yield Suite(load_platform(name), source, "published", _published(name))
+        yield Suite(load_platform(name), source, _published(name))
 
 
 def suites() -> list[Suite]:

@@ -10,7 +10,7 @@ from cellhash_estimator.errors import EstimatorError
 from cellhash_estimator.measurements import Measurement, read_measurements
 
 CLEAN = "algorithm,cycles_per_byte,message_bytes\nsha-256,16.5,long\nbmw-256,1200.25,1024\n"
-EXPECTED = [("sha-256", 16.5, None), ("bmw-256", 1200.25, 1024)]
+EXPECTED = [Measurement("sha-256", 16.5), Measurement("bmw-256", 1200.25, 1024)]
 EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
 
 
@@ -40,7 +40,7 @@ def read(tmp_path):
         EUROPEAN,
         "sep=;\nTitle;;\n" + EUROPEAN.replace("1200", "1.200").replace("1024", "1.024"),
         "platform,cpb,hash,bytes\nBoard,16.5,sha-256\nother,9,jh-256\nboard,1200.25,bmw-256,1024",
-        json.dumps([dict(zip(Measurement._fields, row, strict=True)) for row in EXPECTED]),
+        json.dumps([row._asdict() for row in EXPECTED]),
     ],
 )
 def test_files_as_people_save_them(read, saved):

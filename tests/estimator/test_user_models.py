@@ -22,6 +22,12 @@ def test_the_example_is_blake2s(example):
         assert digest(model, data) == hashlib.blake2s(data).digest()
 
 
+def test_a_model_may_import_its_neighbours(example, tmp_path):
+    (tmp_path / "my_blake2s_core.py").write_text(example.read_text())
+    (tmp_path / "mine.py").write_text("from my_blake2s_core import MODEL\n")
+    assert load_model(str(tmp_path / "mine.py")).name == "blake2s"
+
+
 def test_a_file_from_windows(example, tmp_path):
     path = tmp_path / "mine.py"
     path.write_bytes(example.read_text().replace("\n", "\r\n").encode("utf-8-sig"))

@@ -1,5 +1,6 @@
 """The estimator's accuracy, and the files that record it."""
 
+import json
 import subprocess
 import sys
 
@@ -20,6 +21,18 @@ def test_the_targets_are_met(platform, rows):
     suite = SUITES[platform]
     assert len(suite.measurements) == rows
     assert [verdict for verdict in suite.verdicts() if not verdict.met] == []
+
+
+def test_the_targets_are_met_on_every_recorded_spe_kernel(root):
+    recorded = json.loads((root / "results/spe.json").read_text())
+    expected = {
+        r["algorithm"]: r["cycles_per_byte"] for r in recorded if r["message_bytes"] == 25600
+    }
+    suite = SUITES["cell-spe"]
+    assert {m.algorithm: m.cycles_per_byte for m in suite.measurements} == pytest.approx(
+        expected, abs=1e-4
+    )
+    assert [verdict.met for verdict in suite.verdicts()] == [True, True]
 
 
 def test_the_papers_own_errors():

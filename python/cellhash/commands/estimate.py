@@ -91,7 +91,9 @@ def _by_model(args: argparse.Namespace, names: list[str]) -> None:
     with blaming(*args.hash):
         found = [estimate(model, machine, args.bytes) for machine in platforms for model in models]
     if args.json or args.csv:
-        print_records(args, [view.record(each, args.explain) for each in found])
+        print_records(
+            args, [view.record(each, args.explain) | {"settings": args.set} for each in found]
+        )
     else:
         working = [table for each in found if args.explain for table in view.working(each)]
         print_tables([*working, view.summary(found)])

@@ -37,9 +37,7 @@ def _choose(args: argparse.Namespace) -> "list[Suite]":
         if not platforms:
             raise UsageError("--measurements needs --platform, to say what was measured")
         return [
-            Suite(
-                each, "yours", "measured", read_measurements(args.measurements, each.name, resolve)
-            )
+            Suite(each, "yours", read_measurements(args.measurements, each.name, resolve))
             for each in platforms
         ]
     recorded = suites()
