@@ -80,7 +80,8 @@ configure() {
     local name=$1
     shift
     mkdir -p "$work/build-$name" && cd "$work/build-$name"
-    "../$name/configure" --prefix="$prefix" --target=spu-elf "$@"
+    # The SPU's start-up code runs constructors from .ctors, and never looks at .init_array.
+    "../$name/configure" --prefix="$prefix" --target=spu-elf --disable-initfini-array "$@"
 }
 
 # SPU assembly allows directives without their dot, so this gas takes the compiler's `nop 127` for
@@ -99,13 +100,11 @@ build_binutils() {
     make install-strip MAKEINFO=true
 }
 
-# The SPU's start-up code runs constructors from .ctors, and never looks at .init_array.
 build_gcc() {
     configure gcc --program-prefix=spu- --enable-obsolete --enable-languages=c --disable-nls \
         --disable-lto --disable-libssp --disable-libquadmath --disable-shared --disable-threads \
         --with-newlib --without-headers --with-system-zlib --without-isl \
-        --disable-initfini-array --enable-checking=release --disable-plugin \
-        CXXFLAGS="-O1 -std=gnu++11" MAKEINFO=missing
+        --enable-checking=release --disable-plugin CXXFLAGS="-O1 -std=gnu++11" MAKEINFO=missing
     make -j"$jobs" all-gcc
     make install-gcc
 }

@@ -114,9 +114,6 @@ def try_case(compiler, case):
         program = Path(folder) / "program"
         command = _command(compiler, case, program)
         built = subprocess.run(command, capture_output=True, text=True, check=False)
-        if "Relocation doesn't fit" in built.stderr:  # GCC put a hint out of its branch's reach
-            command.append("-mno-branch-hints")
-            built = subprocess.run(command, capture_output=True, text=True, check=False)
         if built.returncode:
             lines = [line for line in built.stderr.splitlines() if "collect2" not in line]
             return f"does not build: {lines[-1] if lines else built.returncode}"
