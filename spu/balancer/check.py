@@ -109,22 +109,45 @@ class _Machine:
         self.static = {Address(label, 0): symbols.constant(value) for label, value in pool.items()}
         self.written: dict[Address, int] = {}
         self.logs: dict[frozenset[str], int] = {}
+        self.runs: dict[Hashable, tuple[Hashable, frozenset[tuple[str, int]]]] = {}
+        """For a base and the memory left by a run of stores from it: the memory before the run,
+        and what it stored at each offset. The order within such a run does not matter."""
 
     def visible(self, arrays: frozenset[str]) -> Hashable:
         """All the stores that an access at an unknown place in these arrays could meet."""
         logs = frozenset(log for key, log in self.logs.items() if key & arrays or key == arrays)
         return logs, frozenset(item for item in self.written.items() if item[0].symbol in arrays)
 
+    def log(self, arrays: frozenset[str], symbol: int) -> None:
+        self.logs[arrays] = symbol
+        self.written = {a: v for a, v in self.written.items() if a.symbol not in arrays}
+
+    def access_from_base(
+        self, op: str, sources: list[int], offset: str, arrays: frozenset[str]
+    ) -> int:
+        base, memory = sources[-1], self.visible(arrays)
+        before, pairs = self.runs.get((base, memory), (memory, frozenset()))
+        stored = dict(pairs)
+        if op in LOADS:
+            return stored.get(offset) or self.symbols.opaque((op, base, offset, before))
+        run = before, frozenset({**stored, offset: sources[0]}.items())
+        self.log(arrays, symbol := self.symbols.opaque((op, base, run)))
+        self.runs[base, self.visible(arrays)] = run
+        return symbol
+
     def access(self, op: str, sources: list[int], literal: str) -> int:
         symbols, bases = self.symbols, sources[op in STORES :]
         address = known_address(op, [symbols.constants.get(base) for base in bases], literal)
         if address is None:
             arrays = symbols.arrays_of(bases)
+            if arrays and op[-1] == "d":
+                return self.access_from_base(op, sources, literal, arrays)
             symbol = symbols.opaque((op, *sources, literal, self.visible(arrays)))
             if op in STORES:
-                self.logs[arrays] = symbol
-                self.written = {a: v for a, v in self.written.items() if a.symbol not in arrays}
+                self.log(arrays, symbol)
             return symbol
+        if address.symbol == STACK.symbol:  # a spilled byte has an address within its quadword
+            address = address.plus(-(address.offset % 16))
         if op in STORES:
             self.written[address] = sources[0]
         logs = frozenset(log for key, log in self.logs.items() if address.symbol in key)
