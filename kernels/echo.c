@@ -10,33 +10,35 @@ INLINE uint32_t place(uint32_t row, uint32_t column, uint32_t rounds)
     return 4 * ((column + rounds * row) % 4) + row;
 }
 
-/* The keys C + first, C + first + 1, and so on. */
-INLINE void write_keys(cell *key, uint32_t count, const lane_set *lanes, uint32_t first)
+/* The keys C + first + p, each in the place that word p shifts to. If C is a multiple of `step`, a
+ * power of two, then within each run of that many keys the sum is an exclusive or. */
+INLINE void write_keys(cell key[16], const lane_set *lanes, uint32_t first, uint32_t step)
 {
     word counter[2];
     const cursor states = open_states(lanes);
     w_load_be(counter, 2, &states, COUNTER_AT);
     w_count(counter, w_splat(first));
-    do {
-        *key++ = c_of_words(counter[0], counter[1]);
-        w_count(counter, w_splat(1));
-    } while (--count);
+    for (uint32_t p = 0; p < 16; p += step) {
+        const cell base = c_of_words(counter[0], counter[1]);
+        UNROLLED_FOR (uint32_t n = 0; n < step; n++)
+            *c_at(key, place((p + n) % 4, (p + n) / 4, 3)) = c_xor(base, c_of_byte((uint8_t)n));
+        w_count(counter, w_splat(step));
+    }
 }
 
-/* Makes column j of the next state. With `carries` clear, word p has the key key[0] + 16 r + p;
- * with every bit of it set, key[p]. */
-INLINE void make_column(cell w[16], cell key[16], uint32_t carries, uint32_t r, uint32_t j)
+/* Round r, a column of the next state at a time. Every key has `extra` added to it. */
+INLINE void run_round(cell w[16], cell key[16], cell extra, uint32_t r)
 {
-    cell halfway[4], *own[4];
-    UNROLLED_FOR (uint32_t i = 0; i < 4; i++) {
-        const uint32_t p = place(i, j, 1);
-        const cell low_half =
-            c_pick(*c_at(key, p & carries), c_splat(0), 0, 1, NO_QUARTER, NO_QUARTER);
-        own[i] = c_at(w, place(i, j, r + 1));
-        halfway[i] = c_xor(aes_round(*own[i]),
-                           c_xor(low_half, c_of_byte((uint8_t)((16 * r + p) & ~carries))));
+    for (uint32_t j = 0; j < 4; j++) {
+        const cell *k = c_at(key, 4 * j);
+        cell halfway[4], *own[4];
+        UNROLLED_FOR (uint32_t i = 0; i < 4; i++) {
+            const cell low_half = c_pick(k[i], k[i], 0, 1, NO_QUARTER, NO_QUARTER);
+            own[i] = c_at(w, place(0, j + (r + 1) * i, 0)) + i;
+            halfway[i] = c_xor(aes_round(*own[i]), c_xor(low_half, extra));
+        }
+        aes_rounds_and_mix(own, halfway);
     }
-    aes_rounds_and_mix(own, halfway);
 }
 
 /* Adds the words to the chaining value, from word `first` on. */
@@ -56,9 +58,9 @@ ENTRY void compress(const lane_set *lanes, uint32_t count)
     word counter[2];
     cursor states = open_states(lanes);
     w_load_be(counter, 2, &states, COUNTER_AT);
-    /* Only where a message ends within the block can 16 r + p carry out of the counter's low byte.
-     */
-    const uint32_t carries = w_any(counter[1]) % 256 ? UINT32_MAX : 0;
+    /* This is zero unless a message ends within the block, and then the keys of the first round
+     * serve for all, since 16 r + p cannot carry. */
+    const uint32_t low_bytes = w_any(counter[1]) % 256;
     uint32_t at = 0;
     c_load_states(v, CHAIN_CELLS, lanes);
     do {
@@ -68,10 +70,11 @@ ENTRY void compress(const lane_set *lanes, uint32_t count)
             *c_at(w, q) = *c_at(v, q);
         fold(v, w, CHAIN_CELLS, 0);
         for (uint32_t r = 0; r < ROUNDS; r++) {
-            if (UNLIKELY(carries | (r == 0)))
-                write_keys(key, 1 + (carries & 15), lanes, 16 * r);
-            for (uint32_t j = 0; j < 4; j++)
-                make_column(w, key, carries, r, j);
+            if (UNLIKELY(low_bytes % 8))
+                write_keys(key, lanes, 16 * r, 1);
+            else if (UNLIKELY(low_bytes | (r == 0)))
+                write_keys(key, lanes, 16 * r, 8);
+            run_round(w, key, c_of_byte(low_bytes ? 0 : (uint8_t)(16 * r)), r);
         }
         fold(v, w, 0, ROUNDS);
         states = open_states(lanes);

@@ -18,41 +18,41 @@ INLINE substituted substitute(const octet *x, int which, int i, int j, octet rou
                         (uint8_t)((complemented ? 0xff : 0) ^ (counted ? 16 * j : 0)));
 }
 
-/* Column j after a round. The products come with the S-box, which leaves MixBytes 48 additions. */
-INLINE void make_column(octet b[8], const octet *x, int which, int j, octet round)
+/* Column j after a round. The products come with the S-box, and leave MixBytes 44 additions: the
+ * fewest that an exhaustive search found among circuits of six steps that treat all rows alike. */
+INLINE void make_column(octet b[8], const octet *matrix, int which, int j, octet round)
 {
-    octet w[8] = {0}, z[8] = {0};
+    octet u[8] = {0}, v[8] = {0}, w[8], t[4];
     UNROLLED_FOR (int i = 0; i < 8; i++) {
         const int shift = SHIFT[which == Q && EDITION == 3][i];
-        const substituted a = substitute(x, which, i, (j + shift) % COLUMNS, round);
-        const octet times4 = o_times(a, 4);
-        w[i] = o_xor(w[i], o_times(a, 1));
-        w[(i + 5) % 8] = o_xor(w[(i + 5) % 8], o_times(a, 2));
-        z[(i + 5) % 8] = o_xor(z[(i + 5) % 8], times4);
-        z[(i + 2) % 8] = o_xor(z[(i + 2) % 8], times4);
+        const substituted a = substitute(matrix, which, i, (j + shift) % COLUMNS, round);
+        u[i] = o_xor(u[i], o_times(a, 1));
+        u[(i + 5) % 8] = o_xor(u[(i + 5) % 8], o_times(a, 2));
+        v[(i + 7) % 8] = o_times(a, 4);
     }
+    UNROLLED_FOR (int i = 0; i < 8; i++) {
+        v[i] = o_xor(v[i], u[i]);
+        w[i] = o_xor(v[i], u[(i + 1) % 8]);
+    }
+    UNROLLED_FOR (int i = 0; i < 4; i++)
+        t[i] = o_xor(w[i], w[i + 4]);
     UNROLLED_FOR (int i = 0; i < 8; i++)
-        z[i] = o_xor(z[i], o_xor(w[(i + 4) % 8], w[(i + 6) % 8]));
-    UNROLLED_FOR (int i = 0; i < 8; i++)
-        b[i] = o_xor(o_xor(z[i], z[(i + 1) % 8]), w[(i + 2) % 8]);
+        b[i] = o_xor(o_xor(w[(i + 3) % 8], v[(i + 5) % 8]), t[(i + 2) % 4]);
 }
 
-/* Permutes the first of two matrices. The rounds go to and fro between them, an even number of
- * times. */
-INLINE void permute(octet *pair, int which)
+/* Round r, on one of a pair of matrices. The rounds go to and fro between the two, and since their
+ * number is even, a permutation ends in the first. */
+INLINE void run_round(octet *pair, int which, uint32_t r)
 {
-    uint32_t from = 0;
-    for (int r = 0; r < ROUNDS; r++, from ^= BLOCK_BYTES) {
-        const octet round = o_splat((uint8_t)r);
-        octet *x = o_at(pair, from), *to = o_at(pair, from ^ BLOCK_BYTES), b[COLUMNS][8];
-        /* A compiler cannot move a load above these stores, so each column is stored one late. */
-        make_column(b[0], x, which, 0, round);
-        UNROLLED_FOR (int j = 0; j < COLUMNS; j++) {
-            if (j + 1 < COLUMNS)
-                make_column(b[j + 1], x, which, j + 1, round);
-            UNROLLED_FOR (int i = 0; i < 8; i++)
-                to[8 * j + i] = b[j][i];
-        }
+    const octet round = o_splat((uint8_t)r), *from = o_at(pair, r % 2 * BLOCK_BYTES);
+    octet *to = o_at(pair, ~r % 2 * BLOCK_BYTES), b[COLUMNS][8];
+    /* A compiler cannot move a load above these stores, so each column is stored one late. */
+    make_column(b[0], from, which, 0, round);
+    UNROLLED_FOR (int j = 0; j < COLUMNS; j++) {
+        if (j + 1 < COLUMNS)
+            make_column(b[j + 1], from, which, j + 1, round);
+        UNROLLED_FOR (int i = 0; i < 8; i++)
+            to[8 * j + i] = b[j][i];
     }
 }
 
@@ -66,8 +66,10 @@ ENTRY void compress(const lane_set *lanes, uint32_t count)
         at += BLOCK_BYTES;
         ROLLED_FOR (int i = 0; i < BLOCK_BYTES; i++)
             p[i] = o_xor(h[i], q[i]);
-        permute(p, P);
-        permute(q, Q);
+        for (uint32_t r = 0; r < ROUNDS; r++) {
+            run_round(p, P, r);
+            run_round(q, Q, r);
+        }
         ROLLED_FOR (int i = 0; i < BLOCK_BYTES; i++)
             h[i] = o_xor(h[i], o_xor(p[i], q[i]));
     } while (--count);
@@ -80,7 +82,8 @@ ENTRY void conclude(const lane_set *lanes)
     o_load_states(h, STATE_BYTES, lanes);
     ROLLED_FOR (int i = 0; i < BLOCK_BYTES; i++)
         p[i] = h[i];
-    permute(p, P);
+    for (uint32_t r = 0; r < ROUNDS; r++)
+        run_round(p, P, r);
     ROLLED_FOR (int i = 0; i < BLOCK_BYTES; i++)
         h[i] = o_xor(h[i], p[i]);
     o_store_states(h, STATE_BYTES, lanes);

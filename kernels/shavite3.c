@@ -50,8 +50,9 @@ INLINE void expand(cell *key, const cell counters[4])
     for (uint32_t first = BLOCK_CELLS; first < 2 * PASSES * BLOCK_CELLS; first += 2 * BLOCK_CELLS) {
         cell *k = c_at(key, first);
         UNROLLED_FOR (int i = 0; i < BLOCK_CELLS; i++) {
+            const cell turned = c_pick(k[i - BLOCK_CELLS], k[i - BLOCK_CELLS], 1, 2, 3, 0);
             const cell mixed =
-                aes_round(c_pick(k[i - BLOCK_CELLS], k[i - BLOCK_CELLS], 1, 2, 3, 0));
+                CHAIN_CELLS == 4 ? aes_round_among_stores(turned) : aes_round(turned);
             k[i] = c_xor(c_xor(mixed, k[i - 1]), counter_term(counters, first, i));
         }
         UNROLLED_FOR (int i = 0; i < BLOCK_CELLS; i++)

@@ -63,17 +63,17 @@ INLINE void sum_others(octet *c, int stride)
     c[3 * stride] = c2 ^ front;
 }
 
-INLINE substituted shifted_byte(const cell *x, int row, int column)
+INLINE substituted shifted_byte(const cell *x, int row, int column, int pipe)
 {
-    return o_substitute(x->o[4 * ((column + row) % 4) + row], 0);
+    return invert(x->o[4 * ((column + row) % 4) + row], 0, pipe);
 }
 
-INLINE cell aes_round(cell x)
+INLINE cell round_shifting(cell x, int pipe)
 {
     cell c = c_splat(0);
     UNROLLED_FOR (int j = 0; j < 4; j++) {
         UNROLLED_FOR (int i = 0; i < 4; i++) {
-            const substituted a = shifted_byte(&x, i, j);
+            const substituted a = shifted_byte(&x, i, j, pipe);
             c.o[4 * j + i] ^= o_times(a, 3);
             c.o[4 * j + (i + 3) % 4] ^= o_times(a, 2);
         }
@@ -81,6 +81,11 @@ INLINE cell aes_round(cell x)
     }
     return c;
 }
+
+INLINE cell aes_round(cell x) { return round_shifting(x, ON_ODD_PIPE); }
+
+/* 168 even and 128 odd instructions. */
+INLINE cell aes_round_among_stores(cell x) { return round_shifting(x, ON_EVEN_PIPE); }
 
 /* The first steps of the two mixes combine into products with 05, 06 twice, and 04, so that no
  * octet has to be doubled: 14 even and 11 odd instructions a byte. */
@@ -91,7 +96,7 @@ INLINE void aes_rounds_and_mix(cell *to[4], const cell x[4])
         UNROLLED_FOR (int k = 0; k < 4; k++) {
             octet *own = c.o + 4 * k, *previous = c.o + 4 * ((k + 3) % 4);
             UNROLLED_FOR (int i = 0; i < 4; i++) {
-                const substituted a = shifted_byte(&x[k], i, j);
+                const substituted a = shifted_byte(&x[k], i, j, ON_ODD_PIPE);
                 const octet times6 = o_times(a, 6);
                 own[i] ^= o_times(a, 5);
                 own[(i + 3) % 4] ^= times6;

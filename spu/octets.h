@@ -15,11 +15,19 @@ INLINE quad byte_places(void) { return (quad){0x00010203, 0x04050607, 0x08090a0b
 INLINE quad each_byte(uint8_t value) { return (quad)spu_splats(value); }
 INLINE quad low_nibbles(quad x) { return (quad)spu_and((vec_uchar16)x, 15); }
 
-/* This shifts on the even pipe, since it is used beside transpositions. */
+/* Either pipe can do the shift, since the mask removes what comes from the next byte. */
+enum { ON_EVEN_PIPE, ON_ODD_PIPE };
+
+INLINE quad high_nibbles(quad x, int pipe)
+{
+    return low_nibbles(pipe == ON_ODD_PIPE ? spu_rlmaskqw(x, -4)
+                                           : (quad)spu_rlmask((vec_ushort8)x, -4));
+}
+
 INLINE quad map_bytes(quad x, const quad map[2])
 {
-    const quad high = low_nibbles((quad)spu_rlmask((vec_ushort8)x, -4));
-    return shuffle(map[0], map[0], high) ^ shuffle(map[1], map[1], low_nibbles(x));
+    return shuffle(map[0], map[0], high_nibbles(x, ON_EVEN_PIPE)) ^
+           shuffle(map[1], map[1], low_nibbles(x));
 }
 
 /* For a literal, which the compiler cannot take through a shuffle. */
@@ -41,10 +49,11 @@ typedef struct {
     quad log[2];
 } substituted;
 
-/* Five even and five odd instructions. The constant only permutes the first two tables. */
-INLINE substituted o_substitute(octet x, uint8_t constant)
+/* Five even instructions, four odd ones and the shift. The constant only permutes the first two
+ * tables. */
+INLINE substituted invert(octet x, uint8_t constant, int pipe)
 {
-    const quad nibble[2] = {low_nibbles(spu_rlmaskqw(x, -4)), low_nibbles(x)};
+    const quad nibble[2] = {high_nibbles(x, pipe), low_nibbles(x)};
     substituted s;
     UNROLLED_FOR (int i = 0; i < 2; i++) {
         const quad order = byte_places() ^ 0x01010101u * (tower_form(constant) >> 4 * (1 - i) & 15);
@@ -55,6 +64,11 @@ INLINE substituted o_substitute(octet x, uint8_t constant)
     UNROLLED_FOR (int i = 0; i < 2; i++)
         s.log[i] += shuffle(LOG_FACTOR[i][0], LOG_FACTOR[i][1], ratio);
     return s;
+}
+
+INLINE substituted o_substitute(octet x, uint8_t constant)
+{
+    return invert(x, constant, ON_ODD_PIPE);
 }
 
 INLINE quad term_table(int factor, int term, int half)

@@ -66,6 +66,9 @@ INLINE cell aes_round(cell x)
     return result;
 }
 
+/* The same, for code that has much to load and store beside it. */
+INLINE cell aes_round_among_stores(cell x) { return aes_round(x); }
+
 /* A round on each of four cells, and then MixColumns across them at each of the 16 places. It is
  * one word so that a target can fold the second product into the first. */
 INLINE void aes_rounds_and_mix(cell *to[4], const cell x[4])
