@@ -1,4 +1,4 @@
-/* Fugue (round 2). SUB_ROUNDS is the specification's k. A column is four consecutive octets.
+/* Fugue (round 2). SUB_ROUNDS is the specification's k.
  *
  * Rotating the state by three columns brings round just those that Spread and Mix then rewrite. So
  * nothing is moved: the state is a window that slides down an array, and is put back at the top
@@ -7,7 +7,8 @@
 #include "fugue.h"
 
 enum {
-    RUN_WORDS = 32,
+    STATE_COLUMNS = STATE_BYTES / 4, /* with the zeros that fill the last quadword */
+    RUN_WORDS = 32 / SUB_ROUNDS * 4, /* about 24 KB of sliding with 16 lanes */
     SLIDE = 3 * SUB_ROUNDS,
     CLOSING_SUB_ROUNDS = SUB_ROUNDS == 2   ? 10
                          : SUB_ROUNDS == 3 ? 18
@@ -25,122 +26,91 @@ CONSTANT int FIRST_SET[SUB_ROUNDS] = {4, 9, 18, 27};
 #endif
 
 typedef struct {
-    octet head[16];
-    octet *rest; /* X[0] would lie here */
+    quartet head[4];
+    quartet *rest; /* X[0] would lie here */
 } state;
 
-/* X[j], when the rest has been rotated by `turned` columns without sliding. */
-INLINE octet *column(state *x, int j, int turned)
+/* The place of X[j] in the array, after a rotation by `turned` columns without sliding. */
+INLINE quartet *place(const state *x, int j, int turned)
 {
-    return j < 4 ? x->head + 4 * j : x->rest + 4 * ((j + COLUMNS - turned) % COLUMNS);
+    return x->rest + (j + COLUMNS - turned) % COLUMNS;
 }
 
-INLINE void copy(octet *to, const octet *from, int columns)
+INLINE quartet get(const state *x, int j) { return j < 4 ? x->head[j] : x->rest[j]; }
+INLINE void add(quartet *to, quartet term) { *to = q_xor(*to, term); }
+
+INLINE void open_window(state *x, quartet *at)
 {
-    UNROLLED_FOR (int i = 0; i < 4 * columns; i++)
-        to[i] = from[i];
+    x->rest = at;
+    UNROLLED_FOR (int j = 0; j < 4; j++)
+        x->head[j] = at[j];
 }
 
-INLINE void add(octet *to, const octet *from, int columns)
-{
-    UNROLLED_FOR (int i = 0; i < 4 * columns; i++)
-        to[i] = o_xor(to[i], from[i]);
-}
-
-/* Y[i][j] += term. It goes to column j - i of the result. */
-INLINE void add_to_y(octet y[16], int i, int j, octet term)
-{
-    const int place = 4 * ((j + 4 - i % 4) % 4) + i % 4;
-    y[place] = o_xor(y[place], term);
-}
-
-/* SMIX, in 84 additions: Y = G U + (G^T scaled by d), where d[i] sums row i of U off the diagonal.
- * U[i][i + 1] enters Y[i][i + 1] by both terms, so it is left out of both. */
-INLINE void mix(octet head[16])
-{
-    octet y[16] = {0};
-    UNROLLED_FOR (int i = 0; i < 4; i++) {
-        octet d1 = o_splat(0), d4 = d1, d7 = d1;
-        UNROLLED_FOR (int n = 0; n < 4; n++) {
-            const int distance = (n + 2) % 4, j = (i + distance) % 4;
-            const substituted u = o_substitute(head[4 * j + i], 0);
-            const octet u1 = o_times(u, 1), u4 = o_times(u, 4), u7 = o_times(u, 7);
-            add_to_y(y, i, j, distance == 1 ? d1 : u1);
-            add_to_y(y, i + 1, j, u1);
-            add_to_y(y, i + 2, j, u7);
-            add_to_y(y, i + 3, j, u4);
-            if (distance) {
-                d1 = o_xor(d1, u1);
-                d4 = o_xor(d4, u4);
-                d7 = o_xor(d7, u7);
-            }
-        }
-        add_to_y(y, i, i, d1);
-        add_to_y(y, i, i + 2, d7);
-        add_to_y(y, i, i + 3, d4);
-    }
-    copy(head, y, 4);
-}
-
-/* Rot(3), Spread and Mix. */
+/* Rot(3), Spread (CMIX) and Mix (SMIX). */
 INLINE void sub_round(state *x)
 {
-    octet old[16];
-    copy(old, x->head, 4);
-    copy(x->head, column(x, COLUMNS - 3, 0), 3);
-    copy(x->head + 12, old, 1);
-    x->rest -= 12;
-    copy(column(x, 4, 0), old + 4, 3);
-    add(x->head, old + 4, 3);
-    add(column(x, COLUMNS / 2, 0), old + 4, 3);
-    mix(x->head);
+    const quartet first = x->head[0];
+    x->rest -= 3;
+    UNROLLED_FOR (int j = 0; j < 3; j++) {
+        const quartet spread = x->rest[4 + j] = x->head[1 + j];
+        x->head[j] = q_xor(x->rest[COLUMNS + j], spread);
+        add(&x->rest[COLUMNS / 2 + j], spread);
+    }
+    x->head[3] = first;
+    q_super_mix(x->head);
 }
 
 /* TIX. */
-INLINE void inject(state *x, const octet w[4])
+INLINE void inject(state *x, quartet w)
 {
-    add(column(x, 6 * SUB_ROUNDS - 2, 0), x->head, 1);
-    copy(x->head, w, 1);
-    add(column(x, 8, 0), w, 1);
+    add(&x->rest[6 * SUB_ROUNDS - 2], x->head[0]);
+    x->head[0] = w;
+    add(&x->rest[8], w);
     UNROLLED_FOR (int n = 0; n < SUB_ROUNDS - 1; n++)
-        add(column(x, 1 + 3 * n, 0), column(x, COLUMNS - SLIDE + 3 * n, 0), 1);
+        add(n ? &x->rest[1 + 3 * n] : &x->head[1], x->rest[COLUMNS - SLIDE + 3 * n]);
+}
+
+/* From the last column, since after a short run the two places overlap. */
+INLINE void move_window(quartet *to, const state *x)
+{
+    UNROLLED_FOR (int j = COLUMNS - 6; j >= 0; j -= 6) {
+        quartet moved[6];
+        UNROLLED_FOR (int n = 0; n < 6; n++)
+            moved[n] = get(x, j + n);
+        UNROLLED_FOR (int n = 0; n < 6; n++)
+            to[j + n] = moved[n];
+    }
 }
 
 ENTRY void compress(const lane_set *lanes, uint32_t count)
 {
-    SCRATCH octet track[4 * SLIDE * RUN_WORDS + STATE_BYTES], words[4 * RUN_WORDS];
-    octet *const top = track + 4 * SLIDE * RUN_WORDS;
+    SCRATCH quartet track[SLIDE * RUN_WORDS + STATE_COLUMNS], words[RUN_WORDS];
+    quartet *const top = track + SLIDE * RUN_WORDS;
     state x;
     uint32_t at = 0;
-    o_load_states(top, STATE_BYTES, lanes);
+    q_load_states(top, STATE_COLUMNS, lanes);
     do {
         const uint32_t run = count < RUN_WORDS ? count : RUN_WORDS;
-        const octet *w = words;
-        o_load_blocks(words, 4 * run, lanes, at);
-        at += 4 * RUN_WORDS;
+        const quartet *w = words;
+        q_load_blocks(words, run, lanes, at);
+        at += BLOCK_BYTES * RUN_WORDS;
         count -= run;
-        copy(x.head, x.rest = top, 4);
+        open_window(&x, top);
         do {
-            inject(&x, w);
+            inject(&x, *w);
             UNROLLED_FOR (int n = 0; n < SUB_ROUNDS; n++)
                 sub_round(&x);
-        } while ((w += 4) != words + 4 * run);
-        /* From the last column, since after a short run the two places overlap. */
-        UNROLLED_FOR (int j = COLUMNS - 6; j >= 0; j -= 6) {
-            octet moved[24];
-            UNROLLED_FOR (int n = 0; n < 6; n++)
-                copy(moved + 4 * n, column(&x, j + n, 0), 1);
-            copy(top + 4 * j, moved, 6);
-        }
+        } while (++w != words + run);
+        move_window(top, &x);
     } while (count);
-    o_store_states(top, STATE_BYTES, lanes);
+    q_store_states(top, STATE_COLUMNS, lanes);
 }
 
 /* E(J). From one stage to the next, one more member of the set moves up by a column. */
 INLINE void spread_first_column(state *x, int stage, int turned)
 {
     UNROLLED_FOR (int n = 0; n < SUB_ROUNDS; n++)
-        add(column(x, FIRST_SET[n] + (n > 0 && n <= stage), turned), x->head, 1);
+        add(place(x, FIRST_SET[n] + (n > 0 && n <= stage), turned), x->head[0]);
 }
 
 /* A pass rotates by all but one column, so the window slides up by one. */
@@ -151,25 +121,25 @@ INLINE void closing_pass(state *x)
         const int r = COLUMNS / SUB_ROUNDS - (stage == SUB_ROUNDS - 1);
         spread_first_column(x, stage, turned);
         UNROLLED_FOR (int j = 0; j < 4; j++) {
-            copy(x->rest + 4 * ((j + COLUMNS - turned) % COLUMNS), column(x, j, turned), 1);
-            copy(column(x, j, turned), column(x, COLUMNS - r + j, turned), 1);
+            *place(x, j, turned) = x->head[j];
+            x->head[j] = *place(x, COLUMNS - r + j, turned);
         }
-        mix(x->head);
+        q_super_mix(x->head);
     }
-    copy(x->rest + 4 * COLUMNS, x->rest, 1);
-    x->rest += 4;
+    x->rest[COLUMNS] = x->rest[0];
+    x->rest++;
 }
 
 ENTRY void conclude(const lane_set *lanes)
 {
-    enum { TOP = 12 * (2 * SUB_ROUNDS + CLOSING_SUB_ROUNDS) };
-    SCRATCH octet track[TOP + STATE_BYTES], length[16], result[16 * SUB_ROUNDS];
+    enum { TOP = 3 * (2 * SUB_ROUNDS + CLOSING_SUB_ROUNDS) };
+    SCRATCH quartet track[TOP + STATE_COLUMNS], length[4], result[4 * SUB_ROUNDS];
     state x;
-    o_load_states(track + TOP, STATE_BYTES, lanes);
-    o_load_blocks(length, 8, lanes, 0);
-    copy(x.head, x.rest = track + TOP, 4);
+    q_load_states(track + TOP, STATE_COLUMNS, lanes);
+    q_load_blocks(length, 2, lanes, 0);
+    open_window(&x, track + TOP);
     for (int i = 0; i < 2; i++) {
-        inject(&x, length + 4 * i);
+        inject(&x, length[i]);
         for (int n = SUB_ROUNDS + i * CLOSING_SUB_ROUNDS; n; n--)
             sub_round(&x);
     }
@@ -177,6 +147,6 @@ ENTRY void conclude(const lane_set *lanes)
         closing_pass(&x);
     spread_first_column(&x, 0, 0);
     UNROLLED_FOR (int j = 0; j < 4 * SUB_ROUNDS; j++)
-        copy(result + 4 * j, column(&x, j < 4 ? 1 + j : FIRST_SET[j / 4] + j % 4, 0), 1);
-    o_store_states(result, 16 * SUB_ROUNDS, lanes);
+        result[j] = get(&x, j < 4 ? 1 + j : FIRST_SET[j / 4] + j % 4);
+    q_store_states(result, 4 * SUB_ROUNDS, lanes);
 }

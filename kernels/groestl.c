@@ -18,26 +18,11 @@ INLINE substituted substitute(const octet *x, int which, int i, int j, octet rou
                         (uint8_t)((complemented ? 0xff : 0) ^ (counted ? 16 * j : 0)));
 }
 
-/* Column j after a round. The products come with the S-box, and leave MixBytes 44 additions: the
- * fewest that an exhaustive search found among circuits of six steps that treat all rows alike. */
-INLINE void make_column(octet b[8], const octet *matrix, int which, int j, octet round)
+/* Column j after ShiftBytes. */
+INLINE void gather_column(substituted a[8], const octet *x, int which, int j, octet round)
 {
-    octet u[8] = {0}, v[8] = {0}, w[8], t[4];
-    UNROLLED_FOR (int i = 0; i < 8; i++) {
-        const int shift = SHIFT[which == Q && EDITION == 3][i];
-        const substituted a = substitute(matrix, which, i, (j + shift) % COLUMNS, round);
-        u[i] = o_xor(u[i], o_times(a, 1));
-        u[(i + 5) % 8] = o_xor(u[(i + 5) % 8], o_times(a, 2));
-        v[(i + 7) % 8] = o_times(a, 4);
-    }
-    UNROLLED_FOR (int i = 0; i < 8; i++) {
-        v[i] = o_xor(v[i], u[i]);
-        w[i] = o_xor(v[i], u[(i + 1) % 8]);
-    }
-    UNROLLED_FOR (int i = 0; i < 4; i++)
-        t[i] = o_xor(w[i], w[i + 4]);
     UNROLLED_FOR (int i = 0; i < 8; i++)
-        b[i] = o_xor(o_xor(w[(i + 3) % 8], v[(i + 5) % 8]), t[(i + 2) % 4]);
+        a[i] = substitute(x, which, i, (j + SHIFT[which == Q && EDITION == 3][i]) % COLUMNS, round);
 }
 
 /* Round r, on one of a pair of matrices. The rounds go to and fro between the two, and since their
@@ -45,14 +30,14 @@ INLINE void make_column(octet b[8], const octet *matrix, int which, int j, octet
 INLINE void run_round(octet *pair, int which, uint32_t r)
 {
     const octet round = o_splat((uint8_t)r), *from = o_at(pair, r % 2 * BLOCK_BYTES);
-    octet *to = o_at(pair, ~r % 2 * BLOCK_BYTES), b[COLUMNS][8];
-    /* A compiler cannot move a load above these stores, so each column is stored one late. */
-    make_column(b[0], from, which, 0, round);
+    octet *to = o_at(pair, ~r % 2 * BLOCK_BYTES);
+    substituted a[COLUMNS][8];
+    /* A compiler cannot move a load above these stores, so each column is read one early. */
+    gather_column(a[0], from, which, 0, round);
     UNROLLED_FOR (int j = 0; j < COLUMNS; j++) {
         if (j + 1 < COLUMNS)
-            make_column(b[j + 1], from, which, j + 1, round);
-        UNROLLED_FOR (int i = 0; i < 8; i++)
-            to[8 * j + i] = b[j][i];
+            gather_column(a[j + 1], from, which, j + 1, round);
+        o_mix_bytes(to + 8 * j, a[j]);
     }
 }
 

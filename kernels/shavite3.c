@@ -4,7 +4,6 @@
 
 #define BLOCK_CELLS (2 * CHAIN_CELLS)
 
-/* The subkeys after the block are made in passes: a run by the rule with AES, and a linear run. */
 enum { N = NO_QUARTER };
 
 #if CHAIN_CELLS == 2
@@ -45,6 +44,9 @@ INLINE cell linear_key(const cell *k)
     return c_xor(partial, c_pick(partial, partial, N, N, N, 0));
 }
 
+/* A pass makes a block's worth of subkeys by the rule with AES, and as many by the linear one. The
+ * big sizes have no use for the last eight. Their loop is too long for its subkeys to stay in
+ * registers, so it has more to store. */
 INLINE void expand(cell *key, const cell counters[4])
 {
     for (uint32_t first = BLOCK_CELLS; first < 2 * PASSES * BLOCK_CELLS; first += 2 * BLOCK_CELLS) {

@@ -1,6 +1,7 @@
 /* The AES round, in plain C with one lane: the vocabulary of ECHO and SHAvite-3. It defines what
  * each operation means. A `cell` is a string of 16 bytes, or four quarters of four; other targets
- * hold one of every message in it, in whatever layout and basis suit them. */
+ * hold one of every message in it, in whatever layout and basis suit them. Here the round is
+ * tables indexed by data. */
 #ifndef CELLHASH_AES_H
 #define CELLHASH_AES_H
 

@@ -1,0 +1,60 @@
+/* The linear layers of Grøstl and Fugue as circuits of additions, for a byte-sliced target: one
+ * that has o_times(s, factor), the product of an S-box's output with a literal from 1 to 7, and
+ * whose quartet is an array `o` of four octets. portable/octets.h says what the two functions
+ * compute. */
+#ifndef CELLHASH_MIX_CIRCUITS_H
+#define CELLHASH_MIX_CIRCUITS_H
+
+/* 44 additions, found by a search over short circuits that treat all rows alike. */
+INLINE void o_mix_bytes(octet b[8], const substituted a[8])
+{
+    octet u[8] = {0}, v[8], w[8], t[4];
+    UNROLLED_FOR (int i = 0; i < 8; i++) {
+        u[i] = o_xor(u[i], o_times(a[i], 1));
+        u[(i + 5) % 8] = o_xor(u[(i + 5) % 8], o_times(a[i], 2));
+        v[(i + 7) % 8] = o_times(a[i], 4);
+    }
+    UNROLLED_FOR (int i = 0; i < 8; i++) {
+        v[i] = o_xor(v[i], u[i]);
+        w[i] = o_xor(v[i], u[(i + 1) % 8]);
+    }
+    UNROLLED_FOR (int i = 0; i < 4; i++)
+        t[i] = o_xor(w[i], w[i + 4]);
+    UNROLLED_FOR (int i = 0; i < 8; i++)
+        b[i] = o_xor(o_xor(w[(i + 3) % 8], v[(i + 5) % 8]), t[(i + 2) % 4]);
+}
+
+INLINE void add_to_y(octet y[16], int i, int j, octet term)
+{
+    y[i % 4 * 4 + j % 4] = o_xor(y[i % 4 * 4 + j % 4], term);
+}
+
+/* 84 additions. U[i][i + 1] enters Y[i][i + 1] by both terms, so it is left out of both. */
+INLINE void q_super_mix(quartet x[4])
+{
+    octet y[16] = {0};
+    UNROLLED_FOR (int i = 0; i < 4; i++) {
+        octet d1 = o_splat(0), d4 = d1, d7 = d1;
+        UNROLLED_FOR (int n = 0; n < 4; n++) {
+            const int distance = (n + 2) % 4, j = (i + distance) % 4;
+            const substituted u = o_substitute(x[j].o[i], 0);
+            const octet u1 = o_times(u, 1), u4 = o_times(u, 4), u7 = o_times(u, 7);
+            add_to_y(y, i, j, distance == 1 ? d1 : u1);
+            add_to_y(y, i + 1, j, u1);
+            add_to_y(y, i + 2, j, u7);
+            add_to_y(y, i + 3, j, u4);
+            if (distance) {
+                d1 = o_xor(d1, u1);
+                d4 = o_xor(d4, u4);
+                d7 = o_xor(d7, u7);
+            }
+        }
+        add_to_y(y, i, i, d1);
+        add_to_y(y, i, i + 2, d7);
+        add_to_y(y, i, i + 3, d4);
+    }
+    UNROLLED_FOR (int n = 0; n < 16; n++)
+        x[n / 4].o[n % 4] = y[n % 4 * 4 + (n / 4 + n) % 4];
+}
+
+#endif
