@@ -25,7 +25,7 @@ IMAGES ?= spu/images
 REAL_SPES ?= $(if $(wildcard /sys/devices/system/spu),1,0)
 
 WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes $(if $(WERROR),-Werror)
-INCLUDES = -Ikernels -Ikernels/portable -Ippu/include -Ispu $(if $(filter 0,$(REAL_SPES)),-Isim/include)
+INCLUDES = -Ikernels -Ikernels/portable -Ippu/include -Ispu $(if $(filter 0,$(REAL_SPES)),-I,-idirafter )sim/include
 HOST_FLAGS = -std=c99 -fPIC -fvisibility=hidden -pthread $(WARNINGS) $(INCLUDES) -DREAL_SPES=$(REAL_SPES)
 COMPILE = $(CC) $(HOST_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c
 LIBS = $(if $(filter 1,$(REAL_SPES)),-lspe2) -pthread -lm
@@ -73,7 +73,7 @@ $(BUILD)/cores/%.driver.o: ppu/core.c kernels/cores.mk
 
 $(BUILD)/cores/%.image.o: $(IMAGES)/%.elf
 	@mkdir -p $(@D)
-	@{ echo 'const unsigned char $*_image[] __attribute__((aligned(128))) = {'; \
+	@{ echo 'const unsigned char cellhash_$*_image[] __attribute__((aligned(128))) = {'; \
 		od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g'; echo '};'; } >$(@:.o=.c)
 	$(call say,EMBED)$(COMPILE) $(@:.o=.c) -o $@
 
@@ -92,8 +92,8 @@ PYTHON_INCLUDE = $(shell "$(PYTHON)" -c 'import sysconfig; print(sysconfig.get_p
 extension: $(EXTENSION)
 $(NATIVE_OBJECTS): INCLUDES += -isystem "$(PYTHON_INCLUDE)"
 
-# Renaming leaves a process that has the old one loaded unharmed.
-$(EXTENSION): $(NATIVE_OBJECTS) $(LIBRARY_OBJECTS)
+# `cellhash sim` needs the simulator on a Cell too. Renaming leaves a process that has the old one loaded unharmed.
+$(EXTENSION): $(NATIVE_OBJECTS) $(LIBRARY_OBJECTS) $(filter-out %/libspe2.o,$(SIM_OBJECTS))
 	$(call say,LD)$(CC) -shared $(LDFLAGS) $^ $(LIBS) -o $@.new && mv $@.new $@
 
 $(VENV)/installed: pyproject.toml

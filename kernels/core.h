@@ -15,7 +15,7 @@ typedef struct {
     } lane[LANES];
 } lane_set;
 
-/* The cores share one library, so their entry points link as CORE_compress and CORE_conclude. */
+/* The cores share one library, so their entry points link as cellhash_CORE_compress and so on. */
 #define compress CORE_SYMBOL(compress)
 #define conclude CORE_SYMBOL(conclude)
 

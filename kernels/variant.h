@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-#define PASTE(a, b) a##_##b
+#define PASTE(a, b) cellhash_##a##_##b
 #define EXPAND_AND_PASTE(a, b) PASTE(a, b)
 #define CORE_SYMBOL(name) EXPAND_AND_PASTE(CORE, name)
 

@@ -5,13 +5,14 @@
 
 #define SHAKE_SUFFIX 0x1f
 
-#define ALGORITHM(name, core_name, digest_bytes, parameter) extern const core core_name##_core;
+#define ALGORITHM(name, core_name, digest_bytes, parameter) \
+    extern const core PASTE(core_name, core);
 #include "algorithms.def"
 #undef ALGORITHM
 
 static const cellhash_algorithm ALGORITHMS[] = {
 #define ALGORITHM(name, core_name, digest_bytes, parameter) \
-    {name, &core_name##_core, {digest_bytes, parameter}},
+    {name, &PASTE(core_name, core), {digest_bytes, parameter}},
 #include "algorithms.def"
 #undef ALGORITHM
 };
@@ -39,7 +40,8 @@ size_t cellhash_block_bytes(const cellhash_algorithm *algorithm)
 
 int cellhash_is_extendable(const cellhash_algorithm *algorithm)
 {
-    const int sponge = algorithm->core == &keccak168_core || algorithm->core == &keccak136_core;
+    const int sponge =
+        algorithm->core == &cellhash_keccak168_core || algorithm->core == &cellhash_keccak136_core;
     return sponge && algorithm->variant.parameter == SHAKE_SUFFIX;
 }
 

@@ -35,10 +35,12 @@ def test_the_example(root, build, tmp_path):
     assert lines[1:] == [ROLLUP["blake-256"]["abc"]]
 
 
-def test_only_its_own_names_are_exported(build):
-    listing = subprocess.check_output(
-        ["nm", "-D", "--defined-only", build / "libcellhash.so"], text=True
-    )
-    names = [line.split()[-1] for line in listing.splitlines()]
+@pytest.mark.parametrize(
+    ("library", "option", "prefixes"),
+    [("libcellhash.so", "-D", ()), ("libcellhash.a", "-g", ("spe_", "spusim_"))],
+)
+def test_no_name_can_clash_with_a_programs_own(build, library, option, prefixes):
+    listing = subprocess.check_output(["nm", option, "--defined-only", build / library], text=True)
+    names = [words[2] for words in map(str.split, listing.splitlines()) if len(words) == 3]
     assert "cellhash_hash_many" in names
-    assert [name for name in names if not name.startswith(("cellhash_", "_"))] == []
+    assert [name for name in names if not name.startswith(("cellhash_", "_", *prefixes))] == []
