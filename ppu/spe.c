@@ -151,8 +151,15 @@ static void run_member(void *context, unsigned w)
 {
     member *m = &((spe_team *)context)->member[w];
     __sync_synchronize();
-    m->returned = spe_context_run(m->context, &m->entry, 0, &m->job, NULL, &m->stop);
-    m->error = errno;
+    do {
+        spe_stop_info_t event;
+        m->stop.stop_reason = 0;
+        m->returned = spe_context_run(m->context, &m->entry, 0, &m->job, NULL, &m->stop);
+        m->error =
+            m->stop.stop_reason == SPE_RUNTIME_FATAL ? m->stop.result.spe_runtime_fatal : errno;
+        /* Each stop is also queued as an event. Before 2.2.80-129, a full queue blocks for good. */
+        spe_stop_info_read(m->context, &event);
+    } while (m->returned < 0 && m->error == EINTR);
     __sync_synchronize();
 }
 

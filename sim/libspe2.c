@@ -15,6 +15,7 @@ enum { PS3_SPES = 6, ISOLATION_STOP = 0x2200, LOADER_STUB = 0x3ff80, MAX_IMAGE_B
 struct spe_context {
     spusim *spu;
     unsigned flags;
+    spe_stop_info_t event; /* its reason is 0 once it has been read */
 };
 
 static int fail(int error)
@@ -121,7 +122,7 @@ spe_context_ptr_t spe_context_create(unsigned int flags, spe_gang_context_ptr_t 
 {
     if (flags & (SPE_ISOLATE | SPE_ISOLATE_EMULATE))
         return fail_pointer(ENODEV);
-    spe_context_ptr_t spe = malloc(sizeof *spe);
+    spe_context_ptr_t spe = calloc(1, sizeof *spe);
     struct bus *bus = gang ? (struct bus *)gang : spusim_bus_create();
     spusim *spu = spe && bus ? spusim_create_on(bus) : NULL;
     if (bus && !gang)
@@ -234,14 +235,9 @@ static int report_fault(spe_context_ptr_t spe, spusim_reason reason, spe_stop_in
     }
 }
 
-int spe_context_run(spe_context_ptr_t spe, unsigned int *entry, unsigned int runflags, void *argp,
-                    void *envp, spe_stop_info_t *stopinfo)
+static int run(spe_context_ptr_t spe, unsigned int *entry, unsigned int runflags, void *argp,
+               void *envp, spe_stop_info_t *info)
 {
-    spe_stop_info_t unwanted, *info = stopinfo ? stopinfo : &unwanted;
-    if (!spe)
-        return fail(ESRCH);
-    if (!entry || (runflags & SPE_RUN_USER_REGS && !argp))
-        return fail(EINVAL);
     spusim *spu = spe->spu;
     if (*entry == SPE_DEFAULT_ENTRY || *entry == spu->entry)
         start(spe, runflags, argp, envp);
@@ -265,6 +261,32 @@ int spe_context_run(spe_context_ptr_t spe, unsigned int *entry, unsigned int run
         return stopped(info, SPE_ISOLATION_ERROR, code & 15, status, EFAULT);
     stopped(info, SPE_STOP_AND_SIGNAL, code, status, 0);
     return code;
+}
+
+int spe_context_run(spe_context_ptr_t spe, unsigned int *entry, unsigned int runflags, void *argp,
+                    void *envp, spe_stop_info_t *stopinfo)
+{
+    if (!spe)
+        return fail(ESRCH);
+    if (!entry || (runflags & SPE_RUN_USER_REGS && !argp))
+        return fail(EINVAL);
+    const int result = run(spe, entry, runflags, argp, envp, &spe->event);
+    if (stopinfo)
+        *stopinfo = spe->event;
+    return result;
+}
+
+int spe_stop_info_read(spe_context_ptr_t spe, spe_stop_info_t *stopinfo)
+{
+    if (!spe)
+        return fail(ESRCH);
+    if (!stopinfo)
+        return fail(EINVAL);
+    if (!spe->event.stop_reason)
+        return fail(EAGAIN);
+    *stopinfo = spe->event;
+    spe->event.stop_reason = 0;
+    return 0;
 }
 
 /* Moves up to `count` words through one mailbox. */

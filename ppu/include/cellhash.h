@@ -12,6 +12,8 @@
  * There is nothing to initialise. Any thread may make any call, and threads may share an engine.
  * The library never prints or exits, and keeps no pointer that it is given. Buffers need no
  * alignment.
+ * An SPE fetches the aligned 16 bytes that hold each end of a message, and ignores the excess.
+ * After fork(), the child may use only engines that no other thread was using.
  */
 #ifndef CELLHASH_H
 #define CELLHASH_H

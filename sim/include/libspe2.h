@@ -107,6 +107,9 @@ int spe_program_load(spe_context_ptr_t spe, spe_program_handle_t *program);
 int spe_context_run(spe_context_ptr_t spe, unsigned int *entry, unsigned int runflags, void *argp,
                     void *envp, spe_stop_info_t *stopinfo);
 
+/* The latest stop, once; then it fails with EAGAIN. */
+int spe_stop_info_read(spe_context_ptr_t spe, spe_stop_info_t *stopinfo);
+
 int spe_in_mbox_write(spe_context_ptr_t spe, unsigned int *mbox_data, int count,
                       unsigned int behavior);
 int spe_in_mbox_status(spe_context_ptr_t spe);
