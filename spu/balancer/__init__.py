@@ -9,7 +9,7 @@
     schedule   packs the result for dual issue
     search     repeats those three under different policies and keeps the shortest
     emit       adds hints and writes the text
-    check      proves, from the two texts alone, that the data flow is unchanged
+    check      checks, from the two texts alone, that the data flow is unchanged
 
 It relies on these properties of a kernel, and refuses one that visibly lacks them: it calls
 nothing and returns nothing; its stack holds only spills; no argument points into its own static

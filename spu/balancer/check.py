@@ -1,8 +1,9 @@
-"""Proof that two assembly texts compute the same thing.
+"""A check that two assembly texts compute the same thing.
 
-Both are run on symbols, along paths that take and fall through every branch, and must make the same
-stores and test the same values. Rotates, shifts, shuffles and selections by constants are followed
-bit by bit, so any spelling of a rotate gives the same symbol. Other instructions are opaque.
+Both are run on symbols, along four paths that go both ways at every branch and turn each innermost
+loop up to four times. They must make the same stores and test the same values, which settles those
+paths for all data. Rotates, shifts, shuffles and selections by constants are followed bit by bit,
+so any spelling of a rotate gives the same symbol. Other instructions are opaque.
 Nothing here knows how the balancer lifts, plans or allocates.
 """
 
@@ -172,8 +173,13 @@ class _Machine:
 
 
 def _trace(function: Function, machine: _Machine, phase: int) -> list[Hashable]:
-    """Each conditional branch alternates. Returns what can be seen at every branch."""
+    """Returns what can be seen at every branch.
+
+    A conditional branch alternates, starting as one bit of `phase` says, and its neighbour as the
+    other bit says. In the last phase, an innermost loop also goes round at its first two visits.
+    """
     visits: Counter[int] = Counter()
+    choices = [i for i in range(len(function.blocks)) if len(function.successors(i)) == 2]
     seen: list[Hashable] = []
     index = 0
     while True:
@@ -190,7 +196,11 @@ def _trace(function: Function, machine: _Machine, phase: int) -> list[Hashable]:
         visits[index] += 1
         if visits[index] > 1000:
             raise BalancerError(f"{function.name} does not return")
-        index = successors[(visits[index] + phase) % len(successors)]
+        innermost = successors[0] <= index and not set(choices) & set(range(successors[0], index))
+        if len(successors) == 1 or (phase == 3 and innermost and visits[index] < 3):
+            index = successors[0]
+        else:
+            index = successors[(visits[index] + (phase >> choices.index(index) % 2)) % 2]
 
 
 def _check_erratum(program: Program, function: Function) -> None:
@@ -212,7 +222,7 @@ def check(original: str, balanced: str) -> None:
     programs = parse(original), parse(balanced)
     for functions in zip(programs[0].functions, programs[1].functions, strict=True):
         _check_erratum(programs[1], functions[1])
-        for phase in (0, 1):
+        for phase in range(4):
             symbols = _Symbols()
             before, after = (
                 _trace(function, _Machine(symbols, program.pool), phase)

@@ -1,7 +1,7 @@
 """The balancer, on assembly written here, so that only the last test needs the toolchain.
 
-`rewrite` ends with `check`, so a test that rewrites has also proved the result; the tests of
-`check` show that this proof can fail.
+`rewrite` ends with `check`, so a test that rewrites has also checked the result; the tests of
+`check` show that it can fail.
 """
 
 import os
@@ -145,6 +145,18 @@ def test_the_check_notices_a_change(pair, old, new):
     assert count
     with pytest.raises(BalancerError, match="data flow has changed"):
         check(pair[0], broken)
+
+
+def test_the_check_notices_a_change_that_takes_four_iterations_or_a_mixed_path():
+    def guarded(text):
+        return text.replace("f:\n", "f:\n\thbrp\n\thbrp\n")
+
+    delay = "ori $10,$11,0; ori $11,$12,0; ori $12,$13,0; ai $13,$13,{}"
+    paths = "brz $4,.L2; il $5,{}; .L2:; brz $6,.L3; il $5,0; .L3:; stqd $5,0($3)"
+    for make in (lambda n: loop(delay.format(n), [10]), lambda n: function(paths.format(n))):
+        check(make(1), guarded(make(1)))
+        with pytest.raises(BalancerError, match="data flow has changed"):
+            check(make(1), guarded(make(2)))
 
 
 @pytest.mark.parametrize("which", range(4))
