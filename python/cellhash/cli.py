@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import os
 import signal
 import sys
@@ -19,7 +20,7 @@ class _Parser(argparse.ArgumentParser):
         raise UsageError(f"{message} (see '{self.prog} --help')")
 
 
-def _parser(names: Sequence[str]) -> argparse.ArgumentParser:
+def _parse(words: list[str]) -> argparse.Namespace:
     from cellhash import __version__
 
     parser = _Parser(
@@ -27,12 +28,15 @@ def _parser(names: Sequence[str]) -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"cellhash {__version__}")
     commands = parser.add_subparsers(metavar="COMMAND", required=True)
-    for name in names:
+    # Importing only the command that was asked for keeps start-up short.
+    for name in words[:1] if words and words[0] in COMMANDS else COMMANDS:
         module = importlib.import_module(f"cellhash.commands.{name}")
         command = commands.add_parser(name, help=module.HELP, description=module.HELP)
         module.configure(command)
         command.set_defaults(run=module.run)
-    return parser
+    if words[:1] == ["sum"] and "--" not in words:  # as in coreutils, options may follow files
+        return command.parse_intermixed_args(words[1:])
+    return parser.parse_args(words)
 
 
 def _discard_output() -> None:
@@ -42,11 +46,15 @@ def _discard_output() -> None:
 
 def main(argv: Sequence[str] | None = None) -> int:
     """Run one command. The status is 0, 1 for a failure, or 2 for wrong usage."""
-    words = list(sys.argv[1:] if argv is None else argv)
-    # Importing only the command that was asked for keeps start-up short.
-    names = words[:1] if words and words[0] in COMMANDS else COMMANDS
+    # Python's own handler would wait for the batch in hand, which on the simulator can be minutes.
+    if argv is None and signal.getsignal(signal.SIGINT) is signal.default_int_handler:
+        signal.signal(signal.SIGINT, signal.SIG_DFL)
+    sys.stderr = sys.stderr or io.StringIO()
+    if sys.stdout is None:
+        print("cellhash: standard output is closed", file=sys.stderr)
+        return 1
     try:
-        args = _parser(names).parse_args(words)
+        args = _parse(list(sys.argv[1:] if argv is None else argv))
         status: int = args.run(args)
         sys.stdout.flush()
     except CellhashError as error:
@@ -66,6 +74,4 @@ def main(argv: Sequence[str] | None = None) -> int:
     except MemoryError:
         print_error("out of memory")
         return 1
-    except KeyboardInterrupt:
-        return 128 + signal.SIGINT
     return status

@@ -1,10 +1,10 @@
 """Hashing files in batches, in bounded memory whatever their number and size."""
 
 import contextlib
-import sys
+import io
+import select
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import BinaryIO
 
 from cellhash.engine import Engine
 from cellhash.stream import Streams
@@ -25,13 +25,21 @@ class Hashed:
     error: OSError | None = None
 
 
-def _read(file: BinaryIO, result: Hashed) -> bytes:
+def _read(file: io.FileIO, result: Hashed) -> bytes:
+    """A whole piece, or less only at the end. Pipes give less at a time, or nothing yet."""
+    parts, room = [], PIECE_BYTES
     try:
-        piece = file.read(PIECE_BYTES) if result.error is None else b""
+        while room and (part := file.read(room)) != b"":
+            if part is None:
+                select.select([file], [], [])
+            else:
+                parts.append(part)
+                room -= len(part)
     except OSError as error:
-        result.error, piece = error, b""
-    result.size += len(piece)
-    return piece
+        result.error = error
+        return b""
+    result.size += PIECE_BYTES - room
+    return b"".join(parts)
 
 
 class _Batch:
@@ -39,16 +47,18 @@ class _Batch:
         self.engine, self.algorithm = engine, algorithm
         self.results: list[Hashed] = []
         self.short: list[tuple[Hashed, bytes]] = []
-        self.long: list[tuple[Hashed, bytes, BinaryIO]] = []
+        self.long: list[tuple[Hashed, bytes, io.FileIO]] = []
         self.held = 0
+        self.must_finish = False
         self.opened = contextlib.ExitStack()
 
     def add(self, name: str) -> None:
         self.results.append(result := Hashed(name))
         with contextlib.ExitStack() as closing:
             try:
-                source = sys.stdin.fileno() if name == "-" and sys.stdin else name
-                file = closing.enter_context(open(source, "rb", closefd=name != "-"))
+                file = closing.enter_context(
+                    io.FileIO(0 if name == "-" else name, closefd=name != "-")
+                )
             except OSError as error:
                 result.error = error
                 return
@@ -59,6 +69,8 @@ class _Batch:
             else:
                 self.long.append((result, piece, file))
                 self.opened.push(closing.pop_all())
+                # A pipe's writer may wait for us, and standard input may be named again.
+                self.must_finish = name == "-" or not file.seekable()
 
     def finish(self) -> list[Hashed]:
         digests = self.engine.hash_many(self.algorithm, [piece for _, piece in self.short])
@@ -84,8 +96,11 @@ def hash_files(engine: Engine, algorithm: str, names: Iterable[str]) -> Iterator
         with batch.opened:
             for name in remaining:
                 batch.add(name)
-                # Standard input is read to its end before it can be named again.
-                if name == "-" or batch.held >= BATCH_BYTES or len(batch.results) == BATCH_FILES:
+                if (
+                    batch.must_finish
+                    or batch.held >= BATCH_BYTES
+                    or len(batch.results) == BATCH_FILES
+                ):
                     break
             if not batch.results:
                 return

@@ -42,6 +42,8 @@ def resolve(text: str) -> str:
             return _native.canonical_name(text)
     except UsageError:
         pass
+    if re.fullmatch(r"blake[-_]?(2[bs].*|3)|sha[-_]?512[-_/](224|256)", text.lower()):
+        raise UsageError(f"{text} is a different function from any that 'cellhash list' shows")
     likely = _likely(text)
     advice = f"did you mean {' or '.join(likely)}?" if likely else "'cellhash list' shows them all"
     raise UsageError(f"unknown or ambiguous algorithm {text!r}; {advice}")

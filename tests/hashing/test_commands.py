@@ -6,6 +6,7 @@ import os
 import resource
 import shutil
 import subprocess
+import sys
 
 import pytest
 
@@ -65,6 +66,54 @@ def test_odd_names_come_out_as_from_sha256sum(cli, tmp_path, options):
         (tmp_path / name).write_bytes(b"abc")
     expected = subprocess.check_output(["sha256sum", *options, "--", *names], cwd=tmp_path)
     assert cli("sum", *options, "--", *names, cwd=tmp_path, text=False).stdout == expected
+
+
+def shell(script, folder):
+    command = f'cellhash() {{ "$0" -m cellhash "$@"; }}; {script}'
+    done = subprocess.run(
+        ["sh", "-c", command, sys.executable],
+        cwd=folder,
+        capture_output=True,
+        text=True,
+        timeout=60,
+        check=False,
+    )
+    return done.returncode, done.stdout, done.stderr
+
+
+def test_long_pipes_are_read_one_after_the_other(tmp_path):
+    (path,) = write(tmp_path, [3 * PIECE_BYTES])
+    whole, empty = (hashlib.sha256(data).hexdigest() for data in (path.read_bytes(), b""))
+    fifos = shell("mkfifo a b; (cat file0 >a; cat file0 >b) & cellhash sum a b", tmp_path)
+    assert fifos[1].split()[::2] == [whole, whole]
+    assert shell("cat file0 | cellhash sum /dev/stdin -", tmp_path)[1].split()[::2] == [
+        whole,
+        empty,
+    ]
+
+
+def test_input_that_does_not_block_is_read_to_its_end():
+    reader, writer = os.pipe()
+    os.set_blocking(reader, False)
+    data = pattern(3 * PIECE_BYTES)
+    command = [sys.executable, "-m", "cellhash", "sum"]
+    with subprocess.Popen(command, stdin=reader, stdout=subprocess.PIPE, text=True) as process:
+        os.close(reader)
+        with os.fdopen(writer, "wb", buffering=0) as pipe:
+            for start in range(0, len(data), 1000):
+                pipe.write(data[start : start + 1000])
+        assert process.stdout.read().split()[0] == hashlib.sha256(data).hexdigest()
+
+
+def test_closed_standard_streams(tmp_path):
+    assert shell("cellhash sum <&-", tmp_path) == (1, "", "cellhash: -: Bad file descriptor\n")
+    assert shell("cellhash list >&-", tmp_path) == (1, "", "cellhash: standard output is closed\n")
+    assert shell("cellhash sum nothing 2>&-", tmp_path) == (1, "", "")
+
+
+def test_options_may_follow_files(cli, tmp_path):
+    paths = write(tmp_path, [1, 2])
+    assert cli("sum", paths[0], "-a", "SHA256", paths[1]).stdout == lines(paths)
 
 
 def test_sum_goes_on_after_an_unreadable_file(cli, tmp_path):

@@ -44,7 +44,8 @@ def test_no_spelling_shadows_a_name():
         ("skein-256", "skein-256-256-r2 or skein-512-256"),
         ("blake256x", "blake-256"),
         ("sha3", "sha3-224"),
-        ("sha-512/256", "sha-512"),
+        ("sha-512/256", "a different function"),
+        ("BLAKE2b", "a different function"),
         ("md5", "cellhash list"),
         ("", "cellhash list"),
         ("sha256\0", "sha-256"),
@@ -52,7 +53,7 @@ def test_no_spelling_shadows_a_name():
         ("\udcff", "cellhash list"),
         ("x" * 5000, "cellhash list"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_an_unknown_name_lists_the_likely_ones(text, advice):
     with pytest.raises(cellhash.UsageError, match=advice):
