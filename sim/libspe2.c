@@ -122,7 +122,7 @@ spe_context_ptr_t spe_context_create(unsigned int flags, spe_gang_context_ptr_t 
 {
     if (flags & (SPE_ISOLATE | SPE_ISOLATE_EMULATE))
         return fail_pointer(ENODEV);
-    spe_context_ptr_t spe = calloc(1, sizeof *spe);
+    spe_context_ptr_t spe = malloc(sizeof *spe);
     struct bus *bus = gang ? (struct bus *)gang : spusim_bus_create();
     spusim *spu = spe && bus ? spusim_create_on(bus) : NULL;
     if (bus && !gang)
@@ -137,7 +137,7 @@ spe_context_ptr_t spe_context_create(unsigned int flags, spe_gang_context_ptr_t 
     spusim_set_writer(spu, write_to_host, NULL);
     spusim_set_flags(spu, flag_if_set("SPUSIM_PORTABLE", SPUSIM_PORTABLE) |
                               flag_if_set("SPUSIM_ALLOW_RACES", SPUSIM_ALLOW_RACES));
-    *spe = (struct spe_context){spu, flags};
+    *spe = (struct spe_context){.spu = spu, .flags = flags};
     return spe;
 }
 
