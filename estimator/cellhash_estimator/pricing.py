@@ -14,7 +14,7 @@ from cellhash_estimator.gates import Shifter
 from cellhash_estimator.model import Core, Form
 from cellhash_estimator.platform import Platform
 from cellhash_estimator.registers import RegisterFile
-from cellhash_estimator.rules import Layout, Target, Way
+from cellhash_estimator.rules import Layout, Reading, Target, Way
 
 
 class Plan(NamedTuple):
@@ -103,7 +103,9 @@ class Pricer:
         self.subject = counts.subject(core, plan.form, final, platform.instructions, shifter)
         self.counts = counts.count(self.subject)
         swaps_bytes = core.byte_order != platform.byte_order and not core.any_order
-        self.target = Target(platform, plan.layout, core.block_bytes, swaps_bytes)
+        substitutes = any(op.kind == "sbox" for op, _ in self.counts.operations)
+        reading = Reading(core.block_bytes, swaps_bytes, substitutes)
+        self.target = Target(platform, plan.layout, reading)
         self.ways = {op: self.target.ways(op) for op, _ in self.counts.operations}
 
     def lacking(self) -> list[Operation]:

@@ -4,7 +4,7 @@ Sixteen bytes are a list of little-endian words: four for T-tables, sixteen when
 one for AES instructions.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from cellhash_estimator.galois import aes_round, aes_table, substitute
@@ -23,20 +23,29 @@ def _by_tables(rotating: bool, x: list[Word]) -> list[Word]:
     return [xor_all(term(column, row) for row in range(4)) for column in range(4)]
 
 
-def _byte_sliced(x: list[Word]) -> list[Word]:
-    """With u[i] = 2·a[i] ⊕ a[i+1], output i of a column is u[i] ⊕ u[i+1] ⊕ a[i+3]."""
+def shifted_column(x: list[Word], column: int) -> list[Word]:
+    """The bytes that ShiftRows brings into a column."""
+    return [x[(4 * column + 5 * row) % 16] for row in range(4)]
+
+
+def sums_of_the_others(c: Sequence[Word]) -> list[Word]:
+    """The second half of MixColumns. The first is c[i] = 3·a[i] ⊕ 2·a[i+1]."""
+    front, back = c[0] ^ c[1], c[2] ^ c[3]
+    return [c[1] ^ back, c[0] ^ back, c[3] ^ front, c[2] ^ front]
+
+
+def byte_sliced(x: list[Word]) -> list[Word]:
     result = []
     for column in range(4):
-        a = [substitute(x[(4 * column + 5 * row) % 16], (1, 2)) for row in range(4)]
-        u = [a[i][1] ^ a[(i + 1) % 4][0] for i in range(4)]
-        result += [u[i] ^ u[(i + 1) % 4] ^ a[(i + 3) % 4][0] for i in range(4)]
+        a3, a2 = zip(*(substitute(byte, (3, 2)) for byte in shifted_column(x, column)), strict=True)
+        result += sums_of_the_others([a3[i] ^ a2[(i + 1) % 4] for i in range(4)])
     return result
 
 
 FORMS: tuple[tuple[str, int, Round], ...] = (
     ("T-tables", 32, partial(_by_tables, False)),
     ("one T-table", 32, partial(_by_tables, True)),
-    ("byte-sliced", 8, _byte_sliced),
+    ("byte-sliced", 8, byte_sliced),
     ("AES instructions", 128, lambda x: [aes_round(x[0])]),
 )
 

@@ -1,9 +1,9 @@
 """ECHO, round 2."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
-from cellhash_estimator.galois import xtime
+from cellhash_estimator.galois import substitute, xtime
 from cellhash_estimator.model import Block, Core, Form, Model, Tail, bit_counted, fill
 from cellhash_estimator.models import aes
 from cellhash_estimator.models.blake import bits_so_far
@@ -19,6 +19,30 @@ def mix_column(a: Word, b: Word, c: Word, d: Word) -> tuple[Word, Word, Word, Wo
     return first, second, third, first ^ second ^ third ^ ab ^ cd
 
 
+def _round_and_mix(aes_round: aes.Round, words: Iterable[list[Word]]) -> list[list[Word]]:
+    """The second AES round of a column's four words, and then the mix across them."""
+    if aes_round is not aes.byte_sliced:
+        return [*map(list, zip(*map(mix_column, *map(aes_round, words)), strict=True))]
+    # The first halves of the two mixes combine into multiples of the S-box, so nothing is doubled.
+    x = list(words)
+    result: list[list[Word]] = [[], [], [], []]
+    for j in range(4):
+        a = [[substitute(b, (5, 6, 4)) for b in aes.shifted_column(word, j)] for word in x]
+        halves = [
+            aes.sums_of_the_others(
+                [
+                    a[k][i][0] ^ a[k][i - 3][1] ^ a[k - 3][i][1] ^ a[k - 3][i - 3][2]
+                    for i in range(4)
+                ]
+            )
+            for k in range(4)
+        ]
+        for across in zip(*halves, strict=True):
+            for word, byte in zip(result, aes.sums_of_the_others(across), strict=True):
+                word.append(byte)
+    return result
+
+
 def _compress(
     aes_round: aes.Round, rounds: int, carries: bool, h: list[Word], m: list[Word], t: list[Word]
 ) -> list[Word]:
@@ -26,17 +50,17 @@ def _compress(
     inputs = aes.group(h + m)
     w = list(inputs)
     counter = join(t)
+
+    def keyed_column(r: int, j: int) -> Iterator[list[Word]]:
+        """Each word after its first round. They come one at a time, so that few values are live."""
+        for i in range(4):
+            p = 4 * ((j + i) % 4) + i
+            step = 16 * r + p
+            key = (counter + step).split(t[0].bits) if carries else [t[0] ^ step, *t[1:]]
+            yield xor_each(aes_round(w[p]), key)
+
     for r in range(rounds):
-        mixed: list[list[Word]] = []
-        for j in range(4):
-            column = []
-            for i in range(4):
-                p = 4 * ((j + i) % 4) + i
-                step = 16 * r + p
-                key = (counter + step).split(t[0].bits) if carries else [t[0] ^ step, *t[1:]]
-                column.append(aes_round(xor_each(aes_round(w[p]), key)))
-            mixed += map(list, zip(*map(mix_column, *column), strict=True))
-        w = mixed
+        w = [word for j in range(4) for word in _round_and_mix(aes_round, keyed_column(r, j))]
     v = len(aes.group(h))
     return [xor_all(words) for q in range(v) for words in zip(*inputs[q::v], *w[q::v], strict=True)]
 

@@ -5,6 +5,6 @@ linear program mixes the rest. Importing a module of rules registers them.
 """
 
 from cellhash_estimator.rules import aes, arithmetic, memory, shifts
-from cellhash_estimator.rules.target import Layout, Target, Way
+from cellhash_estimator.rules.target import Layout, Reading, Target, Way
 
-__all__ = ["Layout", "Target", "Way", "aes", "arithmetic", "memory", "shifts"]
+__all__ = ["Layout", "Reading", "Target", "Way", "aes", "arithmetic", "memory", "shifts"]

@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from cellhash_estimator.counts import Operation
 from cellhash_estimator.rules.target import Target, Way, rule, together, way
 
+NIBBLES = (way(logic=2, shift=1), way(logic=2, vector_shift=1))  # splitting a byte
+
 
 @rule("aes")
 def whole_round(target: Target, op: Operation) -> Iterator[Way]:
@@ -24,9 +26,10 @@ def inversion(target: Target, op: Operation) -> Iterator[Way]:
         yield way("affine map of the inverse")
     elif "aes" in target.has:
         yield way("last AES round", aes=1, shuffle=1)
-    else:  # Hamburg's method, on bytes held in a tower basis over GF(16)
-        yield way("inverse by nibble look-ups", logic=7, shuffle=5, shift=1)
-        yield way("inverse by nibble look-ups", logic=7, shuffle=5, vector_shift=1)
+    else:  # on bytes held in a tower basis over GF(16), by shuffles that look up logarithms
+        yield from together(
+            "inverse by nibble look-ups", (1, NIBBLES), (1, [way(add=3, shuffle=4)])
+        )
 
 
 @rule("sbox_out")

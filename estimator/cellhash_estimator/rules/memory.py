@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from cellhash_estimator.counts import Operation
+from cellhash_estimator.rules.aes import NIBBLES
 from cellhash_estimator.rules.shifts import field
 from cellhash_estimator.rules.target import Target, Way, rule, together, way
 
@@ -11,7 +12,7 @@ from cellhash_estimator.rules.target import Target, Way, rule, together, way
 @rule("message", bitwise=True)
 def message(target: Target, op: Operation) -> Iterator[Way]:
     size = min(op.bits, target.lane_bits) // 8
-    swaps = target.swaps_bytes and size > 1
+    swaps = target.reading.swaps_bytes and size > 1
     if target.vector:
         yield from _transposed(target, op, swaps)
     elif not swaps:
@@ -25,17 +26,20 @@ def message(target: Target, op: Operation) -> Iterator[Way]:
 def _transposed(target: Target, op: Operation, swaps: bool) -> Iterator[Way]:
     layout, platform = target.layout, target.platform
     # A block shorter than a vector still takes a load from each stream, and a shuffle to merge it.
-    loads = max(1, layout.streams * layout.lane_bits / 8 / target.block_bytes)
+    loads = max(1, layout.streams * layout.lane_bits / 8 / target.reading.block_bytes)
     merges = loads - 1 + math.log2(max(1, layout.streams / loads))
     aligning = 0 if platform.unaligned_loads else loads
     # Where no instruction is listed for it, the shuffles reverse the bytes on their way.
     separate_swap = swaps and "byte_swap" in target.has
     loading = way(load=loads, shuffle=merges + aligning, byte_swap=separate_swap)
-    if not layout.bitwise:
+    if layout.bitwise:
+        stage = [way(vector_shift=1, select=1), way(vector_shift=1, logic=2)]
+        yield from together("load and interleave", (1, [loading]), (3, stage))
+    elif target.reading.substitutes and target.has.isdisjoint(("aes", "gf_affine")):
+        parts = ((1, [loading]), (1, NIBBLES), (1, [way(shuffle=2, logic=1)]))
+        yield from together("load, transpose and change basis", *parts)
+    else:
         yield loading._replace(rule="load and transpose")
-        return
-    stage = [way(vector_shift=1, select=1), way(vector_shift=1, logic=2)]
-    yield from together("load and interleave", (1, [loading]), (3, stage))
 
 
 @rule("index")

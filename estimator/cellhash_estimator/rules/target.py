@@ -64,14 +64,20 @@ def rule(*kinds: str, bitwise: bool = False) -> Callable[[Rule], Rule]:
     return register
 
 
+class Reading(NamedTuple):
+    """What the code has to do to read a block."""
+
+    block_bytes: int = 64
+    swaps_bytes: bool = False
+    substitutes: bool = False
+    """Whether the bytes are bound for the AES S-box."""
+
+
 class Target:
     """A platform and a layout, and the blocks that the code will read."""
 
-    def __init__(
-        self, platform: Platform, layout: Layout, block_bytes: int = 64, swaps_bytes: bool = False
-    ) -> None:
-        self.platform, self.layout = platform, layout
-        self.block_bytes, self.swaps_bytes = block_bytes, swaps_bytes
+    def __init__(self, platform: Platform, layout: Layout, reading: Reading | None = None) -> None:
+        self.platform, self.layout, self.reading = platform, layout, reading or Reading()
         self.has = platform.instructions
         self.vector = platform.simd_bits is not None
         self.word_bits, self.lane_bits = platform.word_bits, layout.lane_bits
