@@ -40,6 +40,7 @@ say = $(if $(V),,@printf '  %-8s %s\n' $1 $@;)
 .PHONY: all extension setup run test test-slow clean help
 
 include kernels/cores.mk
+include ppu/host.mk
 include spu/spu.mk
 include sim/sim.mk
 
@@ -52,8 +53,7 @@ clean:
 # ---- The C library
 
 SIM_OBJECTS = $(SIM_SOURCES:%.c=$(BUILD)/%.o)
-CORE_OBJECTS = $(foreach part,kernel driver image,$(CORES:%=$(BUILD)/cores/%.$(part).o))
-LIBRARY_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(filter-out ppu/core.c,$(wildcard ppu/*.c))) \
+LIBRARY_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(filter-out ppu/core.c ppu/feed.c,$(wildcard ppu/*.c))) \
 	$(CORE_OBJECTS) $(if $(filter 0,$(REAL_SPES)),$(SIM_OBJECTS))
 
 all: $(BUILD)/libcellhash.a $(BUILD)/libcellhash.so
@@ -61,21 +61,6 @@ all: $(BUILD)/libcellhash.a $(BUILD)/libcellhash.so
 $(BUILD)/%.o: %.c
 	@mkdir -p $(@D)
 	$(call say,CC)$(COMPILE) $< -o $@
-
-# Every family takes the same arguments, whether it needs them or not.
-$(BUILD)/cores/%.kernel.o: kernels/$$($$*.family).c kernels/cores.mk
-	@mkdir -p $(@D)
-	$(call say,CC)$(COMPILE) -Wno-unused-parameter $($*.flags) $< -o $@
-
-$(BUILD)/cores/%.driver.o: ppu/core.c kernels/cores.mk
-	@mkdir -p $(@D)
-	$(call say,CC)$(COMPILE) -Wno-unused-parameter $($*.flags) $< -o $@
-
-$(BUILD)/cores/%.image.o: $(IMAGES)/%.elf
-	@mkdir -p $(@D)
-	@{ echo 'const unsigned char $*_image[] __attribute__((aligned(128))) = {'; \
-		od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g'; echo '};'; } >$(@:.o=.c)
-	$(call say,EMBED)$(COMPILE) $(@:.o=.c) -o $@
 
 $(BUILD)/libcellhash.a: $(LIBRARY_OBJECTS)
 	$(call say,AR)rm -f $@ && $(AR) rcs $@ $^

@@ -3,8 +3,11 @@
 #define CELLHASH_DERIVED_H
 
 INLINE word w_rotr(word x, int n) { return w_rotl(x, (WORD_BITS - n) % WORD_BITS); }
+
+#ifndef HAS_THREE_INPUT_LOGIC
 INLINE word w_xor3(word a, word b, word c) { return w_xor(w_xor(a, b), c); }
 INLINE word w_majority(word a, word b, word c) { return w_select(w_xor(b, c), a, b); }
+#endif
 
 INLINE void w_load_be(word *w, int count, const cursor *c, int at) { w_load(w, count, c, at, 1); }
 INLINE void w_load_le(word *w, int count, const cursor *c, int at) { w_load(w, count, c, at, 0); }

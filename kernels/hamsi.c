@@ -6,8 +6,6 @@
 
 enum { ROUNDS = COLUMNS == 4 ? 3 : 6 };
 
-uint32_t expansion[BLOCK_BYTES][256][WORDS] QUAD_ALIGNED;
-
 /* For ordinary blocks, and for the last. */
 CONSTANT uint32_t ALPHA[2][4][8] = {{{0xff00f0f0, 0xccccaaaa, 0xf0f0cccc, 0xff00aaaa, 0xccccaaaa,
                                       0xf0f0ff00, 0xaaaacccc, 0xf0f0ff00},

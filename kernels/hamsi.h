@@ -6,7 +6,6 @@
 #define WORDS (2 * COLUMNS)
 #define STATE_BYTES (4 * WORDS)
 #define TAIL_BYTES (BLOCK_BYTES + 8)
-#define HAS_TABLES
 
 #include "lanes.h"
 #include "message.h"
@@ -14,8 +13,9 @@
 #include "hamsi_basis.h"
 
 /* The expansion of each value of each byte of a block: 32 KB, or 128 KB for the big class. */
-#define expansion CORE_SYMBOL(expansion)
-extern uint32_t expansion[BLOCK_BYTES][256][WORDS] QUAD_ALIGNED;
+#define expansion EXPAND_AND_PASTE(hamsi_expansion, COLUMNS)
+#define TABLES uint32_t expansion[BLOCK_BYTES][256][WORDS] __attribute__((aligned(64)))
+extern TABLES;
 
 INLINE void build_tables(void)
 {

@@ -7,6 +7,8 @@
  *   pad(message, variant)      completes the tail, which holds the last `used` bits, then zeros
  *   finish(group, variant)     runs a group from its last blocks to the end
  *   digest(message, variant)   says where the result lies
+ *
+ * A family with tables that are computed defines them as the macro TABLES, and build_tables().
  */
 #ifndef CELLHASH_MESSAGE_H
 #define CELLHASH_MESSAGE_H

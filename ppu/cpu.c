@@ -11,6 +11,7 @@ enum { BYTES_PER_THREAD = 256 * 1024 };
 typedef struct {
     const request *r;
     shares shares;
+    const cpu_kernel *single, *wide;
 } cpu_batch;
 
 unsigned cellhash_count_cpus(void)
@@ -30,17 +31,55 @@ static unsigned threads_worth_starting(const request *r)
     return bytes / BYTES_PER_THREAD < cpus ? (unsigned)(bytes / BYTES_PER_THREAD) : cpus;
 }
 
+/* How many of the share's longest messages should go one by one, because the lanes beside them
+ * would idle. A step of all the lanes is taken to cost two steps of one, or six of the SHA unit. */
+static uint32_t count_stragglers(const cpu_batch *b, share part)
+{
+    const uint32_t lanes = b->wide->lanes, count = part.end - part.first;
+    const double cost = b->single->target == SHANI ? 6 : 2,
+                 padding = 8.0 * b->r->algorithm->core->block_bytes;
+    double rest = 0, alone = 0, best = -1;
+    uint32_t stragglers = 0;
+    for (uint32_t i = 0; i < count && (part.indices || i < lanes); i++)
+        rest += padding + (double)b->r->messages[message_at(part.indices, part.first + i)].bits;
+    for (uint32_t k = 0; k <= count && k <= lanes; k++) {
+        const double longest =
+            k == count
+                ? 0
+                : padding + (double)b->r->messages[message_at(part.indices, part.first + k)].bits;
+        const double total = alone + cost * (longest > rest / lanes ? longest : rest / lanes);
+        if (best < 0 || total < best) {
+            best = total;
+            stragglers = k;
+        }
+        alone += longest;
+        rest -= longest;
+    }
+    return stragglers;
+}
+
 static void run_share(void *context, unsigned w)
 {
     const cpu_batch *b = context;
-    const uint32_t *first = &b->shares.first[w];
-    b->r->algorithm->core->run(b->r, b->shares.indices + first[0], first[1] - first[0]);
+    const share all = {b->shares.indices, b->shares.first[w], b->shares.first[w + 1]};
+    const uint32_t split = b->wide == b->single ? all.end : all.first + count_stragglers(b, all);
+    if (split > all.first)
+        b->single->run(b->r, (share){all.indices, all.first, split});
+    if (split < all.end)
+        b->wide->run(b->r, (share){all.indices, split, all.end});
 }
 
-cellhash_status cellhash_cpu_run(const request *r, unsigned workers)
+cellhash_status cellhash_cpu_run(const request *r, unsigned workers, unsigned targets)
 {
     cpu_batch b;
     b.r = r;
+    b.single = b.wide = r->algorithm->core->kernels[0];
+    for (const cpu_kernel *const *k = r->algorithm->core->kernels; *k; k++) {
+        if (targets >> (*k)->target & 1 && (*k)->target > b.wide->target)
+            b.wide = *k;
+        if (targets >> (*k)->target & 1 && (*k)->lanes == 1)
+            b.single = *k;
+    }
     if (!workers)
         workers = threads_worth_starting(r);
     if (workers > r->count)

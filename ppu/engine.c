@@ -5,7 +5,7 @@
 
 struct cellhash_engine {
     spe_team *spes; /* null on the CPU */
-    unsigned threads;
+    unsigned threads, targets;
 };
 
 cellhash_status cellhash_open(cellhash_engine **engine, cellhash_backend backend, unsigned workers)
@@ -27,8 +27,9 @@ cellhash_status cellhash_open(cellhash_engine **engine, cellhash_backend backend
     if (!opened)
         return cellhash_out_of_memory();
     opened->threads = workers;
-    const cellhash_status status =
-        backend == CELLHASH_SPE ? cellhash_spe_open(&opened->spes, workers) : CELLHASH_OK;
+    const cellhash_status status = backend == CELLHASH_SPE
+                                       ? cellhash_spe_open(&opened->spes, workers)
+                                       : cellhash_choose_targets(&opened->targets);
     if (status == CELLHASH_OK)
         *engine = opened;
     else
@@ -50,8 +51,12 @@ cellhash_status cellhash_get_usage(cellhash_engine *engine, cellhash_usage *usag
     if (engine->spes)
         cellhash_spe_usage(engine->spes, usage);
     else
-        *usage = (cellhash_usage){
-            CELLHASH_CPU, engine->threads ? engine->threads : cellhash_count_cpus(), 0, 0, 0};
+        *usage = (cellhash_usage){CELLHASH_CPU,
+                                  engine->threads ? engine->threads : cellhash_count_cpus(),
+                                  0,
+                                  0,
+                                  0,
+                                  cellhash_target_name(engine->targets)};
     return CELLHASH_OK;
 }
 
@@ -59,5 +64,6 @@ cellhash_status cellhash_run(cellhash_engine *engine, const request *r)
 {
     if (!r->count)
         return CELLHASH_OK;
-    return engine->spes ? cellhash_spe_run(engine->spes, r) : cellhash_cpu_run(r, engine->threads);
+    return engine->spes ? cellhash_spe_run(engine->spes, r)
+                        : cellhash_cpu_run(r, engine->threads, engine->targets);
 }

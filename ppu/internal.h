@@ -18,15 +18,34 @@ typedef struct {
     size_t result_stride;
 } request;
 
+/* The messages at places `first` up to `end` of an order, longest first. */
+typedef struct {
+    const uint32_t *indices; /* null if the order is the caller's */
+    uint32_t first, end;
+} share;
+
+static inline uint32_t message_at(const uint32_t *indices, size_t place)
+{
+    return indices ? indices[place] : (uint32_t)place;
+}
+
+/* The instruction sets that a core can be compiled for. Later ones are preferred. */
+typedef enum { PORTABLE, SHANI, NEON, AVX2, AVX512, CPU_TARGETS } cpu_target;
+
+typedef struct {
+    cpu_target target;
+    uint32_t lanes;
+    void (*run)(const request *r, share part); /* on the calling thread */
+} cpu_kernel;
+
 typedef struct {
     const char *name;
     uint32_t block_bytes;
     uint32_t state_bytes;
     void (*build_tables)(void); /* may be null */
     void (*start)(uint8_t *state, const variant *v);
-    /* Hashes the messages with these indices, on the calling thread. */
-    void (*run)(const request *r, const uint32_t *indices, uint32_t count);
-    const uint8_t *image; /* the SPU program */
+    const cpu_kernel *const *kernels; /* the portable one first, and null last */
+    const uint8_t *image;             /* the SPU program */
 } core;
 
 struct cellhash_algorithm {
@@ -43,9 +62,9 @@ cellhash_status cellhash_fail(cellhash_status status, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 cellhash_status cellhash_out_of_memory(void);
 
-/* workers.c. Worker w has indices[first[w]] up to indices[first[w + 1]], longest first. */
+/* workers.c. Worker w has the places from first[w] up to first[w + 1]. */
 typedef struct {
-    uint32_t *indices; /* to be freed */
+    uint32_t *indices; /* as in a share; to be freed */
     uint32_t first[CELLHASH_MAX_THREADS + 1];
 } shares;
 
@@ -56,7 +75,11 @@ void cellhash_run_workers(unsigned workers, void (*work)(void *context, unsigned
 
 /* cpu.c. With `workers` 0, the batch's size decides. */
 unsigned cellhash_count_cpus(void);
-cellhash_status cellhash_cpu_run(const request *r, unsigned workers);
+cellhash_status cellhash_cpu_run(const request *r, unsigned workers, unsigned targets);
+
+/* targets.c. A set of targets has bit 1 << t for target t. */
+cellhash_status cellhash_choose_targets(unsigned *targets);
+const char *cellhash_target_name(unsigned targets);
 
 /* spe.c */
 typedef struct spe_team spe_team;

@@ -123,7 +123,7 @@ static void write_jobs(spe_team *team, const request *r, const spe_batch *b)
 {
     const size_t saved_bytes = SAVED_HEADER_BYTES + r->algorithm->core->state_bytes;
     for (size_t i = 0; i < r->count; i++) {
-        const uint32_t index = b->shares.indices[i];
+        const uint32_t index = message_at(b->shares.indices, i);
         const cellhash_message *m = &r->messages[index];
         put_address(&b->tasks[i].data, m->bits ? m->data : NULL);
         store_be64((uint8_t *)&b->tasks[i].bits, m->bits);
@@ -197,7 +197,7 @@ static cellhash_status run_batch(spe_team *team, const request *r, const spe_bat
     }
     pthread_mutex_unlock(&team->lock);
     for (size_t i = 0; status == CELLHASH_OK && i < r->count; i++)
-        memcpy(r->results + b->shares.indices[i] * r->result_stride,
+        memcpy(r->results + message_at(b->shares.indices, i) * r->result_stride,
                b->records + i * b->record_bytes, r->result_bytes);
     return status;
 }
@@ -244,6 +244,7 @@ void cellhash_spe_usage(spe_team *team, cellhash_usage *usage)
     pthread_mutex_lock(&team->lock);
     const double ticks = (double)team->ticks;
     pthread_mutex_unlock(&team->lock);
-    *usage = (cellhash_usage){CELLHASH_SPE, team->size, !REAL_SPES,
-                              (uint64_t)(ticks * (clock / timebase)), ticks / timebase};
+    *usage = (cellhash_usage){CELLHASH_SPE,     team->size,
+                              !REAL_SPES,       (uint64_t)(ticks * (clock / timebase)),
+                              ticks / timebase, "spu"};
 }

@@ -32,7 +32,7 @@ static void deal(entry *entries, size_t count, unsigned workers, uint32_t block_
     }
 }
 
-cellhash_status cellhash_share_out(const request *r, unsigned workers, shares *out)
+static cellhash_status share_ragged(const request *r, unsigned workers, shares *out)
 {
     uint32_t next[CELLHASH_MAX_THREADS] = {0};
     entry *entries = calloc(r->count, sizeof *entries);
@@ -61,6 +61,19 @@ cellhash_status cellhash_share_out(const request *r, unsigned workers, shares *o
     for (size_t i = 0; i < r->count; i++)
         out->indices[next[entries[i].worker]++] = entries[i].index;
     free(entries);
+    return CELLHASH_OK;
+}
+
+cellhash_status cellhash_share_out(const request *r, unsigned workers, shares *out)
+{
+    size_t alike = 1;
+    while (alike < r->count && r->messages[alike].bits == r->messages[0].bits)
+        alike++;
+    if (alike < r->count)
+        return share_ragged(r, workers, out);
+    out->indices = NULL;
+    for (unsigned w = 0; w <= workers; w++)
+        out->first[w] = (uint32_t)((uint64_t)r->count * w / workers);
     return CELLHASH_OK;
 }
 

@@ -54,6 +54,10 @@ struct feed {
     uint64_t ticks QUAD_ALIGNED;
 };
 
+#ifdef TABLES
+TABLES;
+#endif
+
 static spe_job job;
 static buffer buffers[2][LANES];
 static spe_task tasks[TASK_RING] __attribute__((aligned(128)));
@@ -266,7 +270,7 @@ void serve(uint64_t spe, uint64_t job_address);
 
 void serve(uint64_t spe, uint64_t job_address)
 {
-#ifdef HAS_TABLES
+#ifdef TABLES
     build_tables();
 #endif
     for (;;) {

@@ -50,15 +50,35 @@ INLINE void xor_quads(uint8_t *to, const uint8_t *from, uint32_t size)
         to[i] ^= from[i];
 }
 
+/* A copy of a length known only at run time, between any addresses. The lengths of digests and
+ * tails are too short to repay a call. `limit` is a literal that bounds the count. */
+INLINE void copy_few(uint8_t *to, const uint8_t *from, size_t count, size_t limit)
+{
+    if (count < 16 || limit < 16) {
+        for (size_t i = 0; i < count % 4; i++)
+            to[count - 1 - i] = from[count - 1 - i];
+        if (count & 8 && limit >= 8)
+            memcpy(to, from, 8);
+        if (count & 4 && limit >= 4)
+            memcpy(to + count / 4 * 4 - 4, from + count / 4 * 4 - 4, 4);
+        return;
+    }
+    UNROLLED_FOR (size_t i = 0; i + 16 < limit; i += 16) {
+        if (i + 16 >= count)
+            break;
+        memcpy(to + i, from + i, 16);
+    }
+    memcpy(to + count - 16, from + count - 16, 16);
+}
+
 /* Fills `size` bytes with `count` from `from`, which may lie anywhere, and then zeros. `limit` is a
  * literal that bounds the count. */
 INLINE void copy_and_fill(uint8_t *to, uint32_t size, const uint8_t *from, uint32_t count,
                           uint32_t limit)
 {
-    (void)limit;
-    memset(to, 0, size);
-    if (count)
-        memcpy(to, from, count);
+    UNROLLED_FOR (uint32_t i = 0; i < size; i += 16)
+        memset(to + i, 0, 16);
+    copy_few(to, from, count, limit);
 }
 
 #endif

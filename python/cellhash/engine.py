@@ -22,6 +22,8 @@ class Usage(NamedTuple):
     simulated: bool
     spe_cycles: int
     spe_seconds: float
+    target: str
+    """The instruction set: spu, portable, avx2, avx512 or neon."""
 
 
 def output_size(algorithm: Algorithm, digest_size: int | None) -> int:

@@ -303,8 +303,8 @@ static PyObject *usage(PyObject *module, PyObject *capsule)
     PyThreadState *thread = PyEval_SaveThread();
     cellhash_get_usage(engine, &u);
     PyEval_RestoreThread(thread);
-    return Py_BuildValue("iINKd", (int)u.backend, u.workers, PyBool_FromLong(u.simulated),
-                         (unsigned long long)u.spe_cycles, u.spe_seconds);
+    return Py_BuildValue("iINKds", (int)u.backend, u.workers, PyBool_FromLong(u.simulated),
+                         (unsigned long long)u.spe_cycles, u.spe_seconds, u.target);
 }
 
 static PyMethodDef functions[] = {
