@@ -49,6 +49,6 @@ $(BUILD)/cores/%.core.o: ppu/core.c kernels/cores.mk ppu/host.mk
 
 $(BUILD)/cores/%.image.o: $(IMAGES)/%.elf
 	@mkdir -p $(@D)
-	@{ echo 'const unsigned char $*_image[] __attribute__((aligned(128))) = {'; \
+	@{ echo 'const unsigned char cellhash_$*_image[] __attribute__((aligned(128))) = {'; \
 		od -An -v -tu1 $< | sed 's/[0-9][0-9]*/&,/g'; echo '};'; } >$(@:.o=.c)
 	$(call say,EMBED)$(COMPILE) $(@:.o=.c) -o $@

@@ -1,8 +1,9 @@
-"""Proof that two assembly texts compute the same thing.
+"""A check that two assembly texts compute the same thing.
 
-Both are run on symbols, along paths that take and fall through every branch, and must make the same
-stores and test the same values. Rotates, shifts, shuffles and selections by constants are followed
-bit by bit, so any spelling of a rotate gives the same symbol. Other instructions are opaque.
+Both are run on symbols, along four paths that go both ways at every branch and turn each innermost
+loop up to four times. They must make the same stores and test the same values, which settles those
+paths for all data. Rotates, shifts, shuffles and selections by constants are followed bit by bit,
+so any spelling of a rotate gives the same symbol. Other instructions are opaque.
 Nothing here knows how the balancer lifts, plans or allocates.
 """
 
@@ -109,22 +110,45 @@ class _Machine:
         self.static = {Address(label, 0): symbols.constant(value) for label, value in pool.items()}
         self.written: dict[Address, int] = {}
         self.logs: dict[frozenset[str], int] = {}
+        self.runs: dict[Hashable, tuple[Hashable, frozenset[tuple[str, int]]]] = {}
+        """For a base and the memory left by a run of stores from it: the memory before the run,
+        and what it stored at each offset. The order within such a run does not matter."""
 
     def visible(self, arrays: frozenset[str]) -> Hashable:
         """All the stores that an access at an unknown place in these arrays could meet."""
         logs = frozenset(log for key, log in self.logs.items() if key & arrays or key == arrays)
         return logs, frozenset(item for item in self.written.items() if item[0].symbol in arrays)
 
+    def log(self, arrays: frozenset[str], symbol: int) -> None:
+        self.logs[arrays] = symbol
+        self.written = {a: v for a, v in self.written.items() if a.symbol not in arrays}
+
+    def access_from_base(
+        self, op: str, sources: list[int], offset: str, arrays: frozenset[str]
+    ) -> int:
+        base, memory = sources[-1], self.visible(arrays)
+        before, pairs = self.runs.get((base, memory), (memory, frozenset()))
+        stored = dict(pairs)
+        if op in LOADS:
+            return stored.get(offset) or self.symbols.opaque((op, base, offset, before))
+        run = before, frozenset({**stored, offset: sources[0]}.items())
+        self.log(arrays, symbol := self.symbols.opaque((op, base, run)))
+        self.runs[base, self.visible(arrays)] = run
+        return symbol
+
     def access(self, op: str, sources: list[int], literal: str) -> int:
         symbols, bases = self.symbols, sources[op in STORES :]
         address = known_address(op, [symbols.constants.get(base) for base in bases], literal)
         if address is None:
             arrays = symbols.arrays_of(bases)
+            if arrays and op[-1] == "d":
+                return self.access_from_base(op, sources, literal, arrays)
             symbol = symbols.opaque((op, *sources, literal, self.visible(arrays)))
             if op in STORES:
-                self.logs[arrays] = symbol
-                self.written = {a: v for a, v in self.written.items() if a.symbol not in arrays}
+                self.log(arrays, symbol)
             return symbol
+        if address.symbol == STACK.symbol:  # a spilled byte has an address within its quadword
+            address = address.plus(-(address.offset % 16))
         if op in STORES:
             self.written[address] = sources[0]
         logs = frozenset(log for key, log in self.logs.items() if address.symbol in key)
@@ -149,8 +173,13 @@ class _Machine:
 
 
 def _trace(function: Function, machine: _Machine, phase: int) -> list[Hashable]:
-    """Each conditional branch alternates. Returns what can be seen at every branch."""
+    """Returns what can be seen at every branch.
+
+    A conditional branch alternates, starting as one bit of `phase` says, and its neighbour as the
+    other bit says. In the last phase, an innermost loop also goes round at its first two visits.
+    """
     visits: Counter[int] = Counter()
+    choices = [i for i in range(len(function.blocks)) if len(function.successors(i)) == 2]
     seen: list[Hashable] = []
     index = 0
     while True:
@@ -167,7 +196,11 @@ def _trace(function: Function, machine: _Machine, phase: int) -> list[Hashable]:
         visits[index] += 1
         if visits[index] > 1000:
             raise BalancerError(f"{function.name} does not return")
-        index = successors[(visits[index] + phase) % len(successors)]
+        innermost = successors[0] <= index and not set(choices) & set(range(successors[0], index))
+        if len(successors) == 1 or (phase == 3 and innermost and visits[index] < 3):
+            index = successors[0]
+        else:
+            index = successors[(visits[index] + (phase >> choices.index(index) % 2)) % 2]
 
 
 def _check_erratum(program: Program, function: Function) -> None:
@@ -189,7 +222,7 @@ def check(original: str, balanced: str) -> None:
     programs = parse(original), parse(balanced)
     for functions in zip(programs[0].functions, programs[1].functions, strict=True):
         _check_erratum(programs[1], functions[1])
-        for phase in (0, 1):
+        for phase in range(4):
             symbols = _Symbols()
             before, after = (
                 _trace(function, _Machine(symbols, program.pool), phase)
