@@ -1,9 +1,34 @@
 /* The linear layers of Grøstl and Fugue as circuits of additions, for a byte-sliced target: one
- * that has o_times(s, factor), the product of an S-box's output with a literal from 1 to 7, and
- * whose quartet is an array `o` of four octets. portable/octets.h says what the two functions
- * compute. */
+ * that has o_times(s, factor), the product of an S-box's output with a literal from 1 to 7. There
+ * a quartet is just four octets. portable/octets.h says what the functions compute. */
 #ifndef CELLHASH_MIX_CIRCUITS_H
 #define CELLHASH_MIX_CIRCUITS_H
+
+typedef struct {
+    octet o[4];
+} quartet;
+
+INLINE quartet q_xor(quartet a, quartet b)
+{
+    UNROLLED_FOR (int i = 0; i < 4; i++)
+        a.o[i] ^= b.o[i];
+    return a;
+}
+
+INLINE void q_load_blocks(quartet *to, uint32_t count, const lane_set *lanes, uint32_t at)
+{
+    o_load_blocks((octet *)to, 4 * count, lanes, at);
+}
+
+INLINE void q_load_states(quartet *to, uint32_t count, const lane_set *lanes)
+{
+    o_load_states((octet *)to, 4 * count, lanes);
+}
+
+INLINE void q_store_states(const quartet *from, uint32_t count, const lane_set *lanes)
+{
+    o_store_states((const octet *)from, 4 * count, lanes);
+}
 
 /* 44 additions, found by a search over short circuits that treat all rows alike. */
 INLINE void o_mix_bytes(octet b[8], const substituted a[8])

@@ -31,13 +31,21 @@ static unsigned threads_worth_starting(const request *r)
     return bytes / BYTES_PER_THREAD < cpus ? (unsigned)(bytes / BYTES_PER_THREAD) : cpus;
 }
 
-/* How many of the share's longest messages should go one by one, because the lanes beside them
- * would idle. A step of all the lanes is taken to cost two steps of one, or six of the SHA unit. */
+/* About what a step of all the lanes costs, in steps of the kernel for lone messages. */
+static double step_cost(const cpu_batch *b)
+{
+    const cpu_target wide = b->wide->target;
+    if (wide == ARMAES || wide == AESNI || wide == VAES)
+        return 0.5; /* even one busy lane beats tables */
+    return b->single->target == SHANI ? 6 : 1.5;
+}
+
+/* How many of the share's longest messages should go alone, because the lanes beside them would
+ * idle. */
 static uint32_t count_stragglers(const cpu_batch *b, share part)
 {
     const uint32_t lanes = b->wide->lanes, count = part.end - part.first;
-    const double cost = b->single->target == SHANI ? 6 : 2,
-                 padding = 8.0 * b->r->algorithm->core->block_bytes;
+    const double cost = step_cost(b), padding = 8.0 * b->r->algorithm->core->block_bytes;
     double rest = 0, alone = 0, best = -1;
     uint32_t stragglers = 0;
     for (uint32_t i = 0; i < count && (part.indices || i < lanes); i++)
@@ -77,7 +85,7 @@ cellhash_status cellhash_cpu_run(const request *r, unsigned workers, unsigned ta
     for (const cpu_kernel *const *k = r->algorithm->core->kernels; *k; k++) {
         if (targets >> (*k)->target & 1 && (*k)->target > b.wide->target)
             b.wide = *k;
-        if (targets >> (*k)->target & 1 && (*k)->lanes == 1)
+        if (targets >> (*k)->target & 1 && ((*k)->target == SHANI || (*k)->target == NARROW))
             b.single = *k;
     }
     if (!workers)

@@ -2,22 +2,38 @@
 # on for those files alone; ppu/targets.c chooses at run time. CPU_TARGETS= builds plain C only.
 
 MACHINE := $(shell $(CC) -dumpmachine)
-CPU_TARGETS ?= $(if $(filter x86_64-%,$(MACHINE)),shani avx2 avx512)$(if $(filter aarch64-% arm64-%,$(MACHINE)),neon)
+X86_TARGETS = shani aesni avx2 narrow vaes avx512
+ARM_TARGETS = armaes neon
+CPU_TARGETS ?= $(if $(filter x86_64-%,$(MACHINE)),$(X86_TARGETS))$(if $(filter aarch64-% arm64-%,$(MACHINE)),$(ARM_TARGETS))
 
-VECTOR_FAMILIES = blake bmw cubehash hamsi jh keccak luffa sha2 shabal simd skein
-VECTOR_CORES = $(foreach c,$(CORES),$(if $(filter $($c.family),$(VECTOR_FAMILIES)),$c))
+cores_of = $(foreach c,$(CORES),$(if $(filter $($c.family),$1),$c))
+AES_CORES = $(call cores_of,echo fugue groestl shavite3)
+WORD_CORES = $(filter-out $(AES_CORES),$(CORES))
+vector = -DTARGET=$1 -DVECTOR_BYTES=$2 -iquote kernels/vector
+AVX512 = -mavx512bw -mavx512vl -mbmi2
 
 portable.cores = $(CORES)
 portable.flags = -DTARGET=PORTABLE
+neon.cores = $(WORD_CORES)
+neon.flags = $(call vector,NEON,16)
+armaes.cores = $(AES_CORES)
+armaes.flags = $(call vector,ARMAES,16) -march=armv8-a+crypto
+avx2.cores = $(WORD_CORES)
+avx2.flags = $(call vector,AVX2,32) -mavx2 -mbmi2
+aesni.cores = $(AES_CORES)
+aesni.flags = $(call vector,AESNI,16) -mavx2 -mbmi2 -maes
+avx512.cores = $(WORD_CORES)
+avx512.flags = $(call vector,AVX512,64) $(AVX512)
+vaes.cores = $(AES_CORES)
+vaes.flags = $(call vector,VAES,32) $(AVX512) -maes -mvaes -mgfni
+
+# For lone messages: the SHA extensions; and AVX-512's shortest vectors, for the families in which
+# its 32 registers and three-input logic beat the scalar unit.
 shani.cores = sha256
 shani.flags = -DTARGET=SHANI -msha -msse4.1
 shani.source = kernels/vector/sha256_ni.c
-neon.cores = $(VECTOR_CORES)
-neon.flags = -DTARGET=NEON -DVECTOR_BYTES=16 -iquote kernels/vector
-avx2.cores = $(VECTOR_CORES)
-avx2.flags = -DTARGET=AVX2 -DVECTOR_BYTES=32 -iquote kernels/vector -mavx2 -mbmi2
-avx512.cores = $(VECTOR_CORES)
-avx512.flags = -DTARGET=AVX512 -DVECTOR_BYTES=64 -iquote kernels/vector -mavx512bw -mavx512vl -mbmi2
+narrow.cores = $(call cores_of,cubehash jh keccak luffa simd)
+narrow.flags = $(call vector,NARROW,16) $(AVX512)
 
 # Every family takes the same arguments, whether it needs them or not.
 # $(call core_flags,CORE,TARGET)

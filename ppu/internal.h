@@ -29,8 +29,20 @@ static inline uint32_t message_at(const uint32_t *indices, size_t place)
     return indices ? indices[place] : (uint32_t)place;
 }
 
-/* The instruction sets that a core can be compiled for. Later ones are preferred. */
-typedef enum { PORTABLE, SHANI, NEON, AVX2, AVX512, CPU_TARGETS } cpu_target;
+/* The instruction sets that a core can be compiled for. Later ones are preferred.
+ * Users name only PORTABLE, NEON, AVX2 and AVX512, each of which stands for those before it too. */
+typedef enum {
+    PORTABLE,
+    ARMAES,
+    NEON,
+    SHANI,
+    AESNI,
+    AVX2,
+    NARROW,
+    VAES,
+    AVX512,
+    CPU_TARGETS
+} cpu_target;
 
 typedef struct {
     cpu_target target;

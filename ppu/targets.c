@@ -6,6 +6,8 @@
 
 #ifdef __x86_64__
 #include <cpuid.h>
+#elif defined __aarch64__ && defined __linux__
+#include <sys/auxv.h>
 #endif
 
 static const char *const NAMES[CPU_TARGETS] = {
@@ -16,13 +18,16 @@ static unsigned supported(void)
 {
     unsigned targets = 1u << PORTABLE;
 #if defined __x86_64__
-    unsigned a, b, c, d;
-    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
-        targets |= 1u << AVX2;
-    if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl"))
-        targets |= 1u << AVX512;
-    if (__builtin_cpu_supports("sse4.1") && __get_cpuid_count(7, 0, &a, &b, &c, &d) && b & bit_SHA)
+    unsigned a = 0, b = 0, c = 0, d = 0;
+    __get_cpuid_count(7, 0, &a, &b, &c, &d);
+    if (__builtin_cpu_supports("sse4.1") && b & bit_SHA)
         targets |= 1u << SHANI;
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
+        targets |= 1u << AVX2 | (__builtin_cpu_supports("aes") ? 1u << AESNI : 0);
+    if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl"))
+        targets |= 1u << AVX512 | 1u << NARROW | (c & bit_VAES && c & bit_GFNI ? 1u << VAES : 0);
+#elif defined __aarch64__ && defined __linux__
+    targets |= 1u << NEON | (getauxval(AT_HWCAP) & HWCAP_AES ? 1u << ARMAES : 0);
 #elif defined __aarch64__
     targets |= 1u << NEON;
 #endif

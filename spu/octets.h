@@ -187,32 +187,6 @@ INLINE void o_store_states(const octet *from, uint32_t count, const lane_set *la
     }
 }
 
-typedef struct {
-    octet o[4];
-} quartet;
-
-INLINE quartet q_xor(quartet a, quartet b)
-{
-    UNROLLED_FOR (int i = 0; i < 4; i++)
-        a.o[i] ^= b.o[i];
-    return a;
-}
-
-INLINE void q_load_blocks(quartet *to, uint32_t count, const lane_set *lanes, uint32_t at)
-{
-    o_load_blocks((octet *)to, 4 * count, lanes, at);
-}
-
-INLINE void q_load_states(quartet *to, uint32_t count, const lane_set *lanes)
-{
-    o_load_states((octet *)to, 4 * count, lanes);
-}
-
-INLINE void q_store_states(const quartet *from, uint32_t count, const lane_set *lanes)
-{
-    o_store_states((const octet *)from, 4 * count, lanes);
-}
-
 #include "mix_circuits.h"
 
 #endif

@@ -5,28 +5,10 @@
 #define CELLHASH_LANES_H
 
 #define LANES (8 * VECTOR_BYTES / WORD_BITS)
-#define ROLLED_FOR for
-#define SCRATCH
 
-#include "bytes.h"
-#include "core.h"
+#include "machine.h"
 
-enum { ROWS = VECTOR_BYTES / 16, ROW_WORDS = 128 / WORD_BITS };
-
-#if WORD_BITS == 32
-typedef uint32_t scalar;
-#else
-typedef uint64_t scalar;
-#endif
-typedef scalar word __attribute__((vector_size(VECTOR_BYTES)));
-
-#ifdef __aarch64__
-#include "neon.h"
-#else
-#include "x86.h"
-#endif
-
-INLINE void settle_scratch(void) {}
+enum { ROW_WORDS = 128 / WORD_BITS };
 
 INLINE word w_splat(scalar value) { return (word){0} + value; }
 INLINE word w_xor(word a, word b) { return a ^ b; }

@@ -13,6 +13,9 @@ INLINE void v_scatter(uint8_t *const p[ROWS], word w) { vst1q_u8(p[0], (uint8x16
 
 INLINE word v_zip(word a, word b, int bits, int high)
 {
+    if (bits == 8)
+        return (word)(high ? vzip2q_u8((uint8x16_t)a, (uint8x16_t)b)
+                           : vzip1q_u8((uint8x16_t)a, (uint8x16_t)b));
     if (bits == 32)
         return (word)(high ? vzip2q_u32((uint32x4_t)a, (uint32x4_t)b)
                            : vzip1q_u32((uint32x4_t)a, (uint32x4_t)b));

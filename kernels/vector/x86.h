@@ -1,5 +1,4 @@
-/* What the vector vocabulary needs from AVX2 and AVX-512. A vector is cut into 16-byte rows, and
- * shuffles stay within a row. */
+/* What the vector vocabulary needs from AVX2 and AVX-512. */
 #ifndef CELLHASH_X86_H
 #define CELLHASH_X86_H
 
@@ -8,10 +7,12 @@
 #if VECTOR_BYTES == 64
 typedef __m512i native;
 #define X86(name) _mm512_##name
-#define HAS_THREE_INPUT_LOGIC
-#else
+#elif VECTOR_BYTES == 32
 typedef __m256i native;
 #define X86(name) _mm256_##name
+#else
+typedef __m128i native;
+#define X86(name) _mm_##name
 #endif
 
 INLINE __m128i load_row(const uint8_t *p, int bytes)
@@ -23,13 +24,17 @@ INLINE __m128i load_row(const uint8_t *p, int bytes)
  * needs no shuffle unit. */
 INLINE word v_gather(uint8_t *const p[ROWS], int bytes)
 {
-    __m256i low = _mm256_inserti128_si256(_mm256_castsi128_si256(load_row(p[0], bytes)),
-                                          load_row(p[1], bytes), 1);
-#if VECTOR_BYTES == 64
-    native three = _mm512_inserti32x4(_mm512_castsi256_si512(low), load_row(p[2], bytes), 2);
-    return (word)_mm512_inserti32x4(three, load_row(p[3], bytes), 3);
+#if VECTOR_BYTES == 16
+    return (word)load_row(p[0], bytes);
 #else
-    return (word)low;
+    __m256i two = _mm256_inserti128_si256(_mm256_castsi128_si256(load_row(p[0], bytes)),
+                                          load_row(p[1], bytes), 1);
+#if VECTOR_BYTES == 32
+    return (word)two;
+#else
+    native three = _mm512_inserti32x4(_mm512_castsi256_si512(two), load_row(p[2], bytes), 2);
+    return (word)_mm512_inserti32x4(three, load_row(p[3], bytes), 3);
+#endif
 #endif
 }
 
@@ -40,16 +45,20 @@ INLINE void v_scatter(uint8_t *const p[ROWS], word w)
     _mm_storeu_si128((__m128i *)p[1], _mm512_extracti32x4_epi32((native)w, 1));
     _mm_storeu_si128((__m128i *)p[2], _mm512_extracti32x4_epi32((native)w, 2));
     _mm_storeu_si128((__m128i *)p[3], _mm512_extracti32x4_epi32((native)w, 3));
-#else
+#elif VECTOR_BYTES == 32
     _mm_storeu_si128((__m128i *)p[0], _mm256_castsi256_si128((native)w));
     _mm_storeu_si128((__m128i *)p[1], _mm256_extracti128_si256((native)w, 1));
+#else
+    _mm_storeu_si128((__m128i *)p[0], (native)w);
 #endif
 }
 
-/* Interleaves the low or high halves of each row, in units of 32 or 64 bits. */
+/* Interleaves the low or high halves of each row, in units of 8, 32 or 64 bits. */
 INLINE word v_zip(word a, word b, int bits, int high)
 {
     const native x = (native)a, y = (native)b;
+    if (bits == 8)
+        return (word)(high ? X86(unpackhi_epi8)(x, y) : X86(unpacklo_epi8)(x, y));
     if (bits == 32)
         return (word)(high ? X86(unpackhi_epi32)(x, y) : X86(unpacklo_epi32)(x, y));
     return (word)(high ? X86(unpackhi_epi64)(x, y) : X86(unpacklo_epi64)(x, y));
@@ -64,10 +73,11 @@ INLINE word v_shuffle(word x, word pattern)
 /* The high halves of the signed 16-bit products. */
 INLINE word v_multiply_high(word a, word b) { return (word)X86(mulhi_epi16)((native)a, (native)b); }
 
-#if VECTOR_BYTES == 64
+#ifdef __AVX512VL__
 #define HAS_ROTATE
+#define HAS_THREE_INPUT_LOGIC
 #define TERNARY(a, b, c, table) \
-    ((word)_mm512_ternarylogic_epi32((native)(a), (native)(b), (native)(c), table))
+    ((word)X86(ternarylogic_epi32)((native)(a), (native)(b), (native)(c), table))
 
 INLINE word w_select(word mask, word set, word clear) { return TERNARY(mask, set, clear, 0xca); }
 INLINE word w_xor3(word a, word b, word c) { return TERNARY(a, b, c, 0x96); }
