@@ -33,8 +33,29 @@ def canonical_name(name: str, /) -> str: ...
 def open_engine(backend: int, workers: int, /) -> object: ...
 def usage(engine: object, /) -> tuple[int, int, bool, int, float, str]: ...
 def hash_many(
-    engine: object, name: str, messages: object, bits: tuple[int, ...] | None, size: int, /
-) -> list[bytes]: ...
+    engine: object,
+    name: str,
+    messages: object,
+    bits: object,
+    size: int,
+    offsets: object,
+    out: object,
+    slice_messages: int,
+    /,
+) -> object: ...
+def time_engine(
+    engine: object, name: str, data: object, offsets: object, out: object, calls: int, /
+) -> float: ...
+def time_peer(
+    address: int,
+    batched: bool,
+    name: str,
+    data: object,
+    offsets: object,
+    out: object,
+    calls: int,
+    /,
+) -> tuple[float, int]: ...
 def new_stream(name: str, /) -> bytearray: ...
 def update_many(
     engine: object, streams: list[bytearray], pieces: object, bits: tuple[int, ...] | None, /

@@ -4,22 +4,22 @@ SPEs time themselves with their decrementers, from reading the job to storing th
 figure includes DMA, transposition, padding and finalisation.
 """
 
-import math
-import random
 import re
-import statistics
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
 from cellhash import _native
 from cellhash.engine import Engine
-from cellhash.errors import CellhashError
+from cellhash.errors import CellhashError, UsageError
+from cellhash.peers import Peer
+from cellhash.timing import best_seconds
+from cellhash.workload import Workload, make_messages
 
 PAPER_BYTES = 25_600
 """Bos and Stefan's message length."""
 
-_CPU_RUNS = 7
+CPU_SECONDS = 0.2
+"""How long the samples of one batch go on."""
 
 
 @dataclass(frozen=True)
@@ -41,21 +41,24 @@ class Result:
     even_pipe_use: float | None = None
     """In the simulator, the share of cycles in which the pipe issued other than a nop or a hint."""
     odd_pipe_use: float | None = None
+    target: str | None = None
+    """On the CPU, the instruction set."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Comparison(Result):
+    """A result on the CPU, and a peer's on the same messages in the same run."""
+
+    peer: str
+    peer_function: str
+    peer_bytes_per_second: float
+    speedup: float
+    """Our speed over the peer's."""
 
 
 def default_count(message_bytes: int) -> int:
     """Messages per worker: the paper's 64, or enough short ones to outweigh the job's start."""
     return 64 if message_bytes >= 4096 else 1024
-
-
-def make_messages(size: int, count: int, ragged: bool) -> list[bytes]:
-    """Always the same ones. Ragged lengths are log-normal, with sigma 1 and the mean `size`."""
-    generator = random.Random(2010)
-    if not ragged:
-        return [generator.randbytes(size) for _ in range(count)]
-    weights = [math.exp(generator.gauss(0, 1)) for _ in range(count)]
-    scale = size * count / sum(weights)
-    return [generator.randbytes(round(weight * scale)) for weight in weights]
 
 
 def _stated_clock() -> float | None:
@@ -66,26 +69,56 @@ def _stated_clock() -> float | None:
     return float(found[1]) * 1e6 if found else None
 
 
-def _seconds_on_cpu(engine: Engine, algorithm: str, messages: list[bytes]) -> float:
-    times = []
-    for _ in range(_CPU_RUNS):
-        started = time.perf_counter()
-        engine.hash_many(algorithm, messages)
-        times.append(time.perf_counter() - started)
-    return statistics.median(times)
+def _on_cpu(engine: Engine, work: Workload, size: int, ragged: bool, seconds: float) -> Result:
+    usage, clock = engine.usage(), _stated_clock()
+    batch = (size, work.count, ragged, usage.workers)
+    speeds = (clock and seconds * clock / work.total, work.total / seconds)
+    source = f"time at the stated {clock / 1e9:.2f} GHz" if clock else "none"
+    return Result(
+        work.algorithm.name, "cpu", "measured", *batch, *speeds, source, target=usage.target
+    )
 
 
-def measure(engine: Engine, algorithm: str, size: int, count: int, ragged: bool = False) -> Result:
+def compare(
+    engine: Engine,
+    peer: Peer,
+    algorithm: str,
+    size: int,
+    count: int,
+    ragged: bool = False,
+    seconds: float = CPU_SECONDS,
+) -> Comparison:
+    """Time a CPU engine and a peer by turns. The peer gets no figure without our digests."""
+    if engine.usage().backend != "cpu":
+        raise UsageError("a peer can be compared only with the cpu back end")
+    work = Workload(algorithm, size, count, ragged)
+    ours, theirs = best_seconds(peer.timers(engine, work), seconds)
+    return Comparison(
+        **vars(_on_cpu(engine, work, size, ragged, ours)),
+        peer=peer.name,
+        peer_function=peer.function(work.algorithm.name),
+        peer_bytes_per_second=work.total / theirs,
+        speedup=theirs / ours,
+    )
+
+
+def measure(
+    engine: Engine,
+    algorithm: str,
+    size: int,
+    count: int,
+    ragged: bool = False,
+    seconds: float = CPU_SECONDS,
+) -> Result:
     """Time `count` messages of `size` bytes. SPEs get no figure without the CPU's digests."""
+    usage = engine.usage()
+    if usage.backend == "cpu":
+        work = Workload(algorithm, size, count, ragged)
+        return _on_cpu(engine, work, size, ragged, *best_seconds([work.timer(engine)], seconds))
+
     messages = make_messages(size, count, ragged)
     total = sum(map(len, messages))
-    usage = engine.usage()
     batch = (size, count, ragged, usage.workers)
-    if usage.backend == "cpu":
-        seconds, clock = _seconds_on_cpu(engine, algorithm, messages), _stated_clock()
-        cycles = clock and seconds * clock / total
-        source = f"time at the stated {clock / 1e9:.2f} GHz" if clock else "none"
-        return Result(algorithm, "cpu", "measured", *batch, cycles, total / seconds, source)
 
     # This loads the image; on a real Cell the whole batch, which also warms the MFC's TLB.
     engine.hash_many(algorithm, [] if usage.simulated else messages)

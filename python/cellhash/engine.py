@@ -2,16 +2,26 @@
 
 import functools
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, SupportsIndex, TypeAlias, TypeVar, overload
 
 from cellhash import _native
 from cellhash.errors import UsageError
 from cellhash.names import ALGORITHMS, Algorithm, resolve
 
+if TYPE_CHECKING:
+    from typing_extensions import Buffer
+
 Bytes = bytes | bytearray | memoryview
 """Any other contiguous buffer works too."""
 
+Messages: TypeAlias = "Iterable[Buffer] | Buffer"
+Integers = Iterable[SupportsIndex]
+Out = TypeVar("Out", bound="Buffer")
+
 BACKENDS = ("auto", "spe", "cpu", "gpu")
+
+SLICE_MESSAGES = 65_536
+"""The CPU gets this many at a time, which bounds the memory used and lets Ctrl-C through."""
 
 
 class Usage(NamedTuple):
@@ -47,26 +57,53 @@ class Engine:
         if workers is not None and not 0 < workers < 2**31:
             raise UsageError(f"cannot have {workers} workers")
         self._handle = _native.open_engine(BACKENDS.index(backend), workers or 0)
+        # SPEs take a batch as one job.
+        self._slice = SLICE_MESSAGES if self.usage().backend == "cpu" else 0
 
     def usage(self) -> Usage:
         backend, *rest = _native.usage(self._handle)
         return Usage._make((BACKENDS[int(backend)], *rest))
 
+    @overload
     def hash_many(
         self,
         algorithm: str,
-        messages: Iterable[Bytes],
+        messages: Messages,
         *,
-        bits: Iterable[int] | None = None,
+        bits: Integers | None = None,
         digest_size: int | None = None,
-    ) -> list[bytes]:
+        offsets: Integers | None = None,
+        out: None = None,
+    ) -> list[bytes]: ...
+    @overload
+    def hash_many(
+        self,
+        algorithm: str,
+        messages: Messages,
+        *,
+        bits: Integers | None = None,
+        digest_size: int | None = None,
+        offsets: Integers | None = None,
+        out: Out,
+    ) -> Out: ...
+    def hash_many(
+        self,
+        algorithm: str,
+        messages: Messages,
+        *,
+        bits: Integers | None = None,
+        digest_size: int | None = None,
+        offsets: Integers | None = None,
+        out: "Buffer | None" = None,
+    ) -> object:
         """As `cellhash.hash_many`, on this engine."""
         row = ALGORITHMS[resolve(algorithm)]
-        if isinstance(messages, str | bytes | bytearray):
+        if offsets is None and isinstance(messages, str | bytes | bytearray):
             raise TypeError("messages must be a list of messages; put a single one in a list")
-        lengths = None if bits is None else tuple(bits)
         size = output_size(row, digest_size)
-        return _native.hash_many(self._handle, row.name, messages, lengths, size)
+        return _native.hash_many(
+            self._handle, row.name, messages, bits, size, offsets, out, self._slice
+        )
 
 
 @functools.lru_cache(maxsize=8)
@@ -74,16 +111,47 @@ def shared_engine(backend: str, workers: int | None) -> Engine:
     return Engine(backend, workers)
 
 
+@overload
 def hash_many(
     algorithm: str,
-    messages: Iterable[Bytes],
+    messages: Messages,
     backend: str = "auto",
     *,
-    bits: Iterable[int] | None = None,
+    bits: Integers | None = None,
     digest_size: int | None = None,
     workers: int | None = None,
-) -> list[bytes]:
+    offsets: Integers | None = None,
+    out: None = None,
+) -> list[bytes]: ...
+@overload
+def hash_many(
+    algorithm: str,
+    messages: Messages,
+    backend: str = "auto",
+    *,
+    bits: Integers | None = None,
+    digest_size: int | None = None,
+    workers: int | None = None,
+    offsets: Integers | None = None,
+    out: Out,
+) -> Out: ...
+def hash_many(
+    algorithm: str,
+    messages: Messages,
+    backend: str = "auto",
+    *,
+    bits: Integers | None = None,
+    digest_size: int | None = None,
+    workers: int | None = None,
+    offsets: Integers | None = None,
+    out: "Buffer | None" = None,
+) -> object:
     """Hash every message, and return the digests in the same order.
+
+    `messages` is an iterable of buffers, or a 2-D array with a message in each row, or one buffer
+    in which message i is the bytes from `offsets[i]` up to `offsets[i + 1]`. None is copied. The
+    result is a list, unless a writable buffer `out` is given: then the digests are written end to
+    end from its start, and it is returned.
 
     `backend` is "spe" (off a Cell, the simulator), "cpu", or "auto", which never simulates.
     `bits` gives each message's length, if that is less than all of it; a partial last byte holds
@@ -91,4 +159,6 @@ def hash_many(
     SPEs or threads, and never changes a digest.
     """
     engine = shared_engine(backend, workers)
-    return engine.hash_many(algorithm, messages, bits=bits, digest_size=digest_size)
+    return engine.hash_many(
+        algorithm, messages, bits=bits, digest_size=digest_size, offsets=offsets, out=out
+    )

@@ -1,12 +1,10 @@
 /* libcellhash for Python. Algorithms are names, engines are capsules, and a stream is a bytearray
  * that holds a cellhash_stream. Every call that hashes releases the GIL. */
-#include "native.h"
-
-#include "cellhash.h"
+#include "hashing.h"
 
 static const char ENGINE[] = "cellhash.engine";
 
-static PyObject *raise_status(cellhash_status status)
+PyObject *raise_status(cellhash_status status)
 {
     if (status == CELLHASH_NO_MEMORY)
         return PyErr_NoMemory();
@@ -21,12 +19,12 @@ static PyObject *raise_status(cellhash_status status)
     return NULL;
 }
 
-static int to_engine(PyObject *object, void *engine)
+int to_engine(PyObject *object, void *engine)
 {
     return (*(cellhash_engine **)engine = PyCapsule_GetPointer(object, ENGINE)) != NULL;
 }
 
-static int to_algorithm(PyObject *object, void *algorithm)
+int to_algorithm(PyObject *object, void *algorithm)
 {
     const char *name = PyUnicode_AsUTF8AndSize(object, NULL);
     const cellhash_status status = name ? cellhash_find(name, algorithm) : CELLHASH_OK;
@@ -35,139 +33,23 @@ static int to_algorithm(PyObject *object, void *algorithm)
     return name && status == CELLHASH_OK;
 }
 
-/* ---- Borrowing the messages' memory */
-
-typedef struct {
-    PyObject *owners; /* a tuple, so that no other thread can drop a message */
-    Py_ssize_t count;
-    cellhash_message *messages;
-    Py_buffer *views; /* of the messages that are not bytes */
-    Py_ssize_t views_held;
-} borrowed;
-
-static void give_back(borrowed *b)
+void *allocate(Py_ssize_t count, size_t size)
 {
-    for (Py_ssize_t i = 0; i < b->views_held; i++)
-        PyBuffer_Release(&b->views[i]);
-    PyMem_Free(b->views);
-    PyMem_Free(b->messages);
-    Py_XDECREF(b->owners);
-}
-
-static int borrow_one(borrowed *b, Py_ssize_t i)
-{
-    PyObject *item = PyTuple_GetItem(b->owners, i);
-    char *data;
-    Py_ssize_t size;
-    if (PyBytes_CheckExact(item)) {
-        PyBytes_AsStringAndSize(item, &data, &size);
-    } else {
-        if (!PyObject_CheckBuffer(item)) {
-            PyErr_Format(PyExc_TypeError, "message %zd must be bytes-like, not %R%s", i,
-                         (PyObject *)Py_TYPE(item),
-                         PyUnicode_Check(item) ? "; encode it first" : "");
-            return -1;
-        }
-        if (!b->views && !(b->views = PyMem_Calloc((size_t)(b->count - i), sizeof *b->views))) {
-            PyErr_NoMemory();
-            return -1;
-        }
-        if (PyObject_GetBuffer(item, &b->views[b->views_held], PyBUF_SIMPLE) < 0)
-            return -1;
-        data = b->views[b->views_held].buf;
-        size = b->views[b->views_held++].len;
-    }
-    b->messages[i] = (cellhash_message){data, 8 * (uint64_t)size};
-    return 0;
-}
-
-/* `bits` is None, or a tuple with each message's length. */
-static int shorten(borrowed *b, PyObject *bits)
-{
-    if (bits == Py_None)
-        return 0;
-    if (PyTuple_Size(bits) != b->count) {
-        PyErr_Format(PyExc_ValueError, "there are %zd messages but %zd lengths", b->count,
-                     PyTuple_Size(bits));
-        return -1;
-    }
-    for (Py_ssize_t i = 0; i < b->count; i++) {
-        const long long wanted = PyLong_AsLongLong(PyTuple_GetItem(bits, i));
-        if (wanted == -1 && PyErr_Occurred())
-            return -1;
-        if (wanted < 0 || (uint64_t)wanted > b->messages[i].bits) {
-            PyErr_Format(PyExc_ValueError,
-                         "message %zd has %llu bits, so its length cannot be %lld", i,
-                         (unsigned long long)b->messages[i].bits, wanted);
-            return -1;
-        }
-        b->messages[i].bits = (uint64_t)wanted;
-    }
-    return 0;
-}
-
-/* Whatever it returns, give_back must follow. */
-static int borrow(borrowed *b, PyObject *iterable, PyObject *bits)
-{
-    *b = (borrowed){.owners = PySequence_Tuple(iterable)};
-    if (!b->owners)
-        return -1;
-    b->count = PyTuple_Size(b->owners);
-    if (!(b->messages = PyMem_Calloc((size_t)b->count, sizeof *b->messages))) {
+    void *memory = PyMem_Calloc((size_t)count, size);
+    if (!memory)
         PyErr_NoMemory();
-        return -1;
-    }
-    for (Py_ssize_t i = 0; i < b->count; i++)
-        if (borrow_one(b, i) < 0)
-            return -1;
-    return shorten(b, bits);
+    return memory;
 }
 
-/* ---- Digests */
-
-static char *room_for_digests(Py_ssize_t count, Py_ssize_t size)
+int store_digests(PyObject *list, Py_ssize_t first, const char *digests, Py_ssize_t count,
+                  Py_ssize_t size)
 {
-    char *digests = PyMem_Calloc((size_t)count, (size_t)size);
-    if (!digests)
-        PyErr_NoMemory();
-    return digests;
-}
-
-/* Frees `digests`. */
-static PyObject *list_of_digests(cellhash_status status, char *digests, Py_ssize_t count,
-                                 Py_ssize_t size)
-{
-    PyObject *list = status == CELLHASH_OK ? PyList_New(count) : raise_status(status);
-    for (Py_ssize_t i = 0; list && i < count; i++) {
+    for (Py_ssize_t i = 0; i < count; i++) {
         PyObject *digest = PyBytes_FromStringAndSize(digests + i * size, size);
-        if (!digest || PyList_SetItem(list, i, digest) < 0)
-            Py_CLEAR(list);
+        if (!digest || PyList_SetItem(list, first + i, digest) < 0)
+            return -1;
     }
-    PyMem_Free(digests);
-    return list;
-}
-
-static PyObject *hash_many(PyObject *module, PyObject *arguments)
-{
-    cellhash_engine *engine;
-    const cellhash_algorithm *algorithm;
-    PyObject *messages, *bits, *result = NULL;
-    Py_ssize_t size;
-    borrowed b;
-    (void)module;
-    if (!PyArg_ParseTuple(arguments, "O&O&OOn", to_engine, &engine, to_algorithm, &algorithm,
-                          &messages, &bits, &size))
-        return NULL;
-    char *digests = borrow(&b, messages, bits) == 0 ? room_for_digests(b.count, size) : NULL;
-    if (digests) {
-        PyThreadState *thread = PyEval_SaveThread();
-        const cellhash_status status = cellhash_hash_many(engine, algorithm, b.messages,
-                                                          (size_t)b.count, digests, (size_t)size);
-        PyEval_RestoreThread(thread);
-        result = list_of_digests(status, digests, b.count, size);
-    }
-    give_back(&b);
-    return result;
+    return 0;
 }
 
 /* ---- Streams */
@@ -186,11 +68,9 @@ static PyObject *new_stream(PyObject *module, PyObject *name)
 /* Borrowing a stream's bytearray as a message keeps it in place. The result is to be freed. */
 static cellhash_stream **borrow_streams(borrowed *b, PyObject *iterable)
 {
-    if (borrow(b, iterable, Py_None) < 0)
+    if (borrow_all(b, iterable, Py_None, Py_None) < 0)
         return NULL;
-    cellhash_stream **streams = PyMem_Calloc((size_t)b->count, sizeof(cellhash_stream *));
-    if (!streams)
-        PyErr_NoMemory();
+    cellhash_stream **streams = allocate(b->count, sizeof(cellhash_stream *));
     for (Py_ssize_t i = 0; streams && i < b->count; i++)
         if (b->messages[i].bits == 8 * sizeof(cellhash_stream))
             streams[i] = (cellhash_stream *)b->messages[i].data;
@@ -206,7 +86,7 @@ static PyObject *update_many(PyObject *module, PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "O&OOO", to_engine, &engine, &owners, &pieces, &bits))
         return NULL;
     cellhash_stream **streams = borrow_streams(&held, owners);
-    const int ready = streams && borrow(&b, pieces, bits) == 0;
+    const int ready = streams && borrow_all(&b, pieces, Py_None, bits) == 0;
     if (ready && b.count != held.count) {
         PyErr_Format(PyExc_ValueError, "there are %zd streams but %zd pieces", held.count, b.count);
     } else if (ready) {
@@ -232,14 +112,17 @@ static PyObject *final_many(PyObject *module, PyObject *arguments)
     if (!PyArg_ParseTuple(arguments, "O&On", to_engine, &engine, &owners, &size))
         return NULL;
     cellhash_stream **streams = borrow_streams(&held, owners);
-    char *digests = streams ? room_for_digests(held.count, size) : NULL;
+    char *digests = streams ? allocate(held.count, (size_t)size) : NULL;
     if (digests) {
         PyThreadState *thread = PyEval_SaveThread();
         const cellhash_status status =
             cellhash_final_many(engine, streams, (size_t)held.count, digests, (size_t)size);
         PyEval_RestoreThread(thread);
-        result = list_of_digests(status, digests, held.count, size);
+        result = status == CELLHASH_OK ? PyList_New(held.count) : raise_status(status);
+        if (result && store_digests(result, 0, digests, held.count, size) < 0)
+            Py_CLEAR(result);
     }
+    PyMem_Free(digests);
     PyMem_Free(streams);
     give_back(&held);
     return result;
@@ -312,7 +195,6 @@ static PyMethodDef functions[] = {
     {"canonical_name", canonical_name, METH_O, NULL},
     {"open_engine", open_engine, METH_VARARGS, NULL},
     {"usage", usage, METH_O, NULL},
-    {"hash_many", hash_many, METH_VARARGS, NULL},
     {"new_stream", new_stream, METH_O, NULL},
     {"update_many", update_many, METH_VARARGS, NULL},
     {"final_many", final_many, METH_VARARGS, NULL},

@@ -8,6 +8,8 @@
 #include <Python.h>
 
 int native_add_hashing(PyObject *module);
+int native_add_batch(PyObject *module);
+int native_add_timing(PyObject *module);
 int native_add_sim(PyObject *module);
 
 #endif

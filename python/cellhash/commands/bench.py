@@ -2,16 +2,27 @@
 
 import argparse
 import dataclasses
+import math
+import statistics
 import sys
 from collections.abc import Iterable, Sequence
 
-from cellhash.benchmark import PAPER_BYTES, Result, default_count, measure
+from cellhash.benchmark import (
+    CPU_SECONDS,
+    PAPER_BYTES,
+    Comparison,
+    Result,
+    compare,
+    default_count,
+    measure,
+)
 from cellhash.engine import BACKENDS, Engine
 from cellhash.errors import UsageError
 from cellhash.names import ALGORITHMS, resolve
 from cellhash.output import print_json, print_table
+from cellhash.peers import Peer, open_peer
 
-HELP = "Time batches of messages, beside the estimate and the paper's figures."
+HELP = "Time batches of messages, beside the estimate and the paper's figures, or a peer."
 
 PAPER_ALGORITHMS = (
     *("blake-256-r2", "bmw-256", "cubehash-16-1-256", "cubehash-256", "echo-256", "fugue-256"),
@@ -39,6 +50,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--messages", type=int, metavar="N", help="default: 64 a worker, or 1024 under 4096 bytes")
     add("--ragged", action="store_true", help="log-normal lengths, with --bytes as their mean")
     add("--workers", type=int, default=1, metavar="N", help="SPEs or threads; default: 1")
+    add("--peer", metavar="P", help="compare the CPU with hashlib, or with a shared library")
+    add(
+        "--seconds",
+        type=float,
+        default=CPU_SECONDS,
+        metavar="S",
+        help=f"time spent on a CPU row; default: {CPU_SECONDS}",
+    )
     add("--json", action="store_true", help="print JSON")
 
 
@@ -80,8 +99,32 @@ def _print_spe(results: Sequence[Result]) -> None:
     )
 
 
+def _cpu_title(result: Result) -> str:
+    threads = f"{result.workers} CPU thread{'s' * (result.workers != 1)}"
+    return f"Measured on {threads} with {result.target}, whole hash, best sample"
+
+
+def _print_comparisons(results: Sequence[Comparison]) -> None:
+    mean = statistics.geometric_mean(r.speedup for r in results)
+    print_table(
+        ("Algorithm", "Bytes", "Messages", "MB/s", "Peer's MB/s", "Ratio"),
+        (
+            (
+                r.algorithm,
+                str(r.message_bytes),
+                str(r.messages),
+                f"{r.bytes_per_second / 1e6:.1f}",
+                f"{r.peer_bytes_per_second / 1e6:.1f}",
+                f"{r.speedup:.2f}",
+            )
+            for r in results
+        ),
+        title=_cpu_title(results[0]),
+        note=f"Peer: {results[0].peer}, with equal digests. Geometric mean ratio: {mean:.2f}.",
+    )
+
+
 def _print_cpu(results: Sequence[Result]) -> None:
-    workers = results[0].workers
     print_table(
         ("Algorithm", "Bytes", "Cycles/byte", "MB/s"),
         (
@@ -93,7 +136,7 @@ def _print_cpu(results: Sequence[Result]) -> None:
             )
             for r in results
         ),
-        title=f"Measured on {workers} CPU thread{'s' * (workers != 1)}, whole hash, from Python",
+        title=_cpu_title(results[0]),
         note=f"Source of cycles: {results[0].cycle_source}.",
     )
 
@@ -107,9 +150,29 @@ def _with_progress(rows: Sequence[tuple[str, int, int]]) -> Iterable[tuple[str, 
     return track(rows, "Timing", console=Console(stderr=True), transient=True)
 
 
+def _choose(args: argparse.Namespace) -> tuple[list[str], Peer | None]:
+    """The algorithms to time, and the peer, which has them all."""
+    names = [resolve(name) for name in args.algorithm or ()]
+    if args.peer is None:
+        return list(ALGORITHMS) if args.all else names or [*map(resolve, PAPER_ALGORITHMS)], None
+    peer = open_peer(args.peer, names[0] if len(set(names)) == 1 else None)
+    if args.all or not names:
+        names = peer.algorithms()
+    if not names:
+        raise UsageError(
+            f"{peer.name} exports no crypto_hash_NAME or crypto_hash_batch_NAME; "
+            "for a plain crypto_hash or crypto_hash_batch, name its algorithm with -a"
+        )
+    for name in names:
+        peer.function(name)
+    return names, peer
+
+
 def run(args: argparse.Namespace) -> int:
-    names = [resolve(name) for name in args.algorithm or PAPER_ALGORITHMS]
-    engine = Engine(args.backend, args.workers)
+    if not 0 <= args.seconds < math.inf:
+        raise UsageError(f"cannot time for {args.seconds} seconds")
+    names, peer = _choose(args)
+    engine = Engine("cpu" if peer and args.backend == "auto" else args.backend, args.workers)
     batches = [
         (size, args.workers * default_count(size) if args.messages is None else args.messages)
         for size in args.bytes or [PAPER_BYTES]
@@ -122,10 +185,17 @@ def run(args: argparse.Namespace) -> int:
                 f"{count} messages of {size} bytes are over a batch's limit "
                 f"of 4 GiB or {MOST_MESSAGES:,} messages"
             )
-    rows = [(name, *batch) for name in (ALGORITHMS if args.all else names) for batch in batches]
-    results = [measure(engine, *row, ragged=args.ragged) for row in _with_progress(rows)]
+    rows = _with_progress([(name, *batch) for name in names for batch in batches])
+    comparisons = (
+        [compare(engine, peer, *row, args.ragged, args.seconds) for row in rows] if peer else []
+    )
+    results: Sequence[Result] = comparisons or [
+        measure(engine, *row, args.ragged, args.seconds) for row in rows
+    ]
     if args.json:
         print_json(map(dataclasses.asdict, results))
+    elif comparisons:
+        _print_comparisons(comparisons)
     else:
         (_print_spe if results[0].backend == "spe" else _print_cpu)(results)
     return 0
