@@ -159,6 +159,10 @@ def hash_many(
     SPEs or threads, and never changes a digest.
     """
     engine = shared_engine(backend, workers)
+    if out is None:
+        return engine.hash_many(
+            algorithm, messages, bits=bits, digest_size=digest_size, offsets=offsets
+        )
     return engine.hash_many(
         algorithm, messages, bits=bits, digest_size=digest_size, offsets=offsets, out=out
     )
