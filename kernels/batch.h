@@ -217,25 +217,37 @@ static void run_uneven_bodies(batch *b, const piece *whole)
     }
 }
 
-INLINE void run_bodies(batch *b, const piece *restrict whole)
+/* With `alike` a literal 1, all have the first one's length, and its arithmetic is done once. */
+INLINE void open_group(batch *b, const piece *restrict whole, int alike)
 {
     group *g = &b->closing;
+    const piece first = whole[0];
+    const uint32_t first_blocks = body_blocks(b, &first);
     UNROLLED_FOR (int i = 0; i < LANES; i++) {
         const piece p = whole[i];
-        const uint32_t blocks = body_blocks(b, &p);
+        const uint32_t bits = alike ? first.bits : p.bits,
+                       blocks = alike ? first_blocks : body_blocks(b, &p);
         message *m = &g->member[i];
-        m->bits = load_be64(p.saved) + p.bits;
+        m->bits = load_be64(p.saved) + bits;
         m->id = p.id;
         copy_quads(m->state, p.saved + SAVED_HEADER_BYTES, STATE_BYTES);
-        copy_tail(m, p.data + blocks * BLOCK_BYTES, p.bits - blocks * BLOCK_BITS);
+        copy_tail(m, p.data + blocks * BLOCK_BYTES, bits - blocks * BLOCK_BITS);
         g->lanes.lane[i].state = m->state;
         g->lanes.lane[i].block = p.data;
     }
+}
+
+INLINE void run_bodies(batch *b, const piece *whole)
+{
     const uint32_t most = body_blocks(b, &whole[0]);
+    if (LIKELY(whole[0].bits == whole[LANES - 1].bits))
+        open_group(b, whole, 1);
+    else
+        open_group(b, whole, 0);
     if (UNLIKELY(most != body_blocks(b, &whole[LANES - 1])))
         run_uneven_bodies(b, whole);
     else if (most)
-        compress(&g->lanes, most);
+        compress(&b->closing.lanes, most);
 }
 
 /* Runs the feed dry. With `keep`, lengths are whole blocks and the results are saved states. */

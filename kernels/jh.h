@@ -1,5 +1,8 @@
 /* JH messages. The state is the 128 bytes of H. */
-#define WORD_BITS 32
+#ifndef WIDEST_WORD_BITS
+#define WIDEST_WORD_BITS 32
+#endif
+#define WORD_BITS WIDEST_WORD_BITS /* JH has no arithmetic, so any width will do */
 #define GROUPS 1
 #define BLOCK_BYTES 64
 #define STATE_BYTES 128

@@ -35,8 +35,9 @@ static unsigned threads_worth_starting(const request *r)
 static double step_cost(const cpu_batch *b)
 {
     const cpu_target wide = b->wide->target;
+    /* With the AES unit, one busy lane of a few beats tables. Byte-sliced kernels have many. */
     if (wide == ARMAES || wide == AESNI || wide == VAES)
-        return 0.5; /* even one busy lane beats tables */
+        return b->wide->lanes < 16 ? 0.5 : 4;
     return b->single->target == SHANI ? 6 : 1.5;
 }
 

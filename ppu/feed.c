@@ -51,9 +51,16 @@ INLINE uint32_t feed_group(feed *source, const piece **whole)
     const request r = *source->r;
     const share rest = source->rest;
     const uint32_t count = rest.end - rest.first < LANES ? rest.end - rest.first : LANES;
-    for (uint32_t i = 0; count && i < LANES; i++)
-        source->whole[i] =
-            first_piece(&r, message_at(rest.indices, rest.first + (i < count ? i : count - 1)));
+    if (!rest.indices && !r.saved_stride && count == LANES && r.messages[rest.first].bits) {
+        UNROLLED_FOR (uint32_t i = 0; i < LANES; i++) {
+            const cellhash_message *m = r.messages + rest.first + i;
+            source->whole[i] = (piece){m->data, (uint32_t)m->bits, r.saved, rest.first + i, 1};
+        }
+    } else {
+        for (uint32_t i = 0; count && i < LANES; i++)
+            source->whole[i] =
+                first_piece(&r, message_at(rest.indices, rest.first + (i < count ? i : count - 1)));
+    }
     source->rest.first += count;
     *whole = source->whole;
     return count;
@@ -71,7 +78,7 @@ INLINE void feed_results(feed *source, const group *g, const uint8_t *const resu
 static void run(const request *r, share part)
 {
     feed source = {.r = r, .rest = part};
-    batch lanes;
+    batch lanes __attribute__((aligned(64)));
     run_batch(&lanes, &source, r->algorithm->variant, r->keep != 0);
 }
 

@@ -37,7 +37,7 @@ narrow.flags = $(call vector,NARROW,16) $(AVX512)
 
 # Every family takes the same arguments, whether it needs them or not.
 # $(call core_flags,CORE,TARGET)
-core_flags = -Wno-unused-parameter $($2.flags) \
+core_flags = -Wno-unused-parameter $(if $(findstring 64,$(MACHINE)),-DWIDEST_WORD_BITS=64) $($2.flags) \
 	$(if $(filter portable,$2),$($1.flags),$(subst -DCORE=$1,-DCORE=$1_$2,$($1.flags)))
 each_target = '-DEACH_TARGET(X)=$(foreach t,$(CPU_TARGETS),$(if $(filter $1,$($t.cores)),X($t)))'
 

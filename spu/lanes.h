@@ -13,6 +13,8 @@
 #endif
 #define QUADS (LANES * WORD_BITS / 128)
 
+#define HAS_CHEAP_SELECT
+
 #include "cursor.h"
 
 #if WORD_BITS == 32

@@ -144,7 +144,7 @@ INLINE word splat_slot(quad q, int slot)
     RETURN_EACH(shuffle(q, q, spu_splats(0x00010203u + 0x04040404u * slot)));
 }
 
-INLINE void w_splat_row(word *w, int count, const uint32_t *row)
+INLINE void w_splat_row(word *w, int count, const uint64_t *row)
 {
     UNROLLED_FOR (int i = 0; i < count; i++)
         w[i] = splat_slot(load_quad(row, i / 4), i % 4);

@@ -1,6 +1,7 @@
 """What the tests of digests share."""
 
 import csv
+import functools
 from pathlib import Path
 
 with (Path(__file__).parent / "data/rollup.csv").open() as file:
@@ -12,6 +13,30 @@ NAMES = sorted(ROLLUP)
 def pattern(size):
     """The message of the public vectors: byte i is i mod 251."""
     return (bytes(range(251)) * (size // 251 + 1))[:size]
+
+
+@functools.cache
+def long_rows(shared):
+    rows = {name: {} for name in NAMES}
+    with (shared / "vectors/long.csv").open() as file:
+        for row in csv.DictReader(file):
+            rows[row["algorithm"]][int(row["bytes"])] = row["digest"]
+    return rows
+
+
+@functools.cache
+def nist_messages(shared):
+    """Each with its length in bits. The bits beyond that must be ignored, so they are set."""
+    rows = []
+    for line in (shared / "vectors/nist-short/messages.txt").read_text().splitlines():
+        bits, message = int(line.split()[0]), bytearray.fromhex(line.split()[1])
+        message[-1] |= 0xFF >> bits % 8 if bits % 8 else 0
+        rows.append((bytes(message), bits))
+    return rows
+
+
+def nist_digests(shared, name):
+    return (shared / f"vectors/nist-short/{name}.txt").read_text().lower().split()
 
 
 def one_name_per_core():

@@ -22,7 +22,7 @@ from cellhash.output import FORMAT
 from cellhash_estimator.platform_file import with_settings
 
 ROOT = Path(__file__).resolve().parent.parent
-PAGES = ("README.md", "docs/spe.md")
+PAGES = ("README.md", "docs/spe.md", "docs/cpu.md")
 MARKED = re.compile(r"(<!-- results: (.+?) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 SHORT_BYTES = 64
@@ -106,6 +106,19 @@ def _one_name_per_core() -> list[str]:
     return sorted({algorithm.core: algorithm.name for algorithm in ranked}.values())
 
 
+def _peers() -> str:
+    """results/cpu.json is measured beside code that is not in the project, so it is not remade."""
+    cells: dict[str, dict[int, str]] = {}
+    for row in json.loads((ROOT / "results/cpu.json").read_text()):
+        mark = "" if row["multi_stream"] or row["messages"] == 1 else " †"
+        cell = f"{row['bytes_per_second'] / 1e6:,.0f} ({row['speedup']:.2f}){mark}"
+        cells.setdefault(row["algorithm"], {})[row["messages"]] = cell
+    return _markdown(
+        ("Algorithm", "256 × 64 bytes", "16 × 25,600 bytes", "1 × 25,600 bytes"),
+        ((name, *(cells[name].get(n, "") for n in (256, 16, 1))) for name in sorted(cells)),
+    )
+
+
 def tables() -> dict[str, str]:
     single, plain, more = recorded("spe"), recorded("spe-plain"), recorded("spe-batches")
 
@@ -145,6 +158,7 @@ def tables() -> dict[str, str]:
         ]
 
     return {
+        "peers": _peers(),
         "headline": _markdown(
             ("Algorithm", "cellhash, simulated", "Paper, published"),
             ((n, f"{_speed(single[usual(n)]):.2f}", _published(n)) for n in PAPER_ALGORITHMS),

@@ -41,14 +41,18 @@ INLINE void store_le64(uint8_t *p, uint64_t value) { store_bytes(p, value, 8, 0)
 /* Writes four bytes, the low one first, at any address. Zeros follow them, and may be rewritten. */
 INLINE void put_four_bytes(uint8_t *p, uint32_t value) { store_bytes(p, value, 4, 0); }
 
-/* Both strings are aligned, and they do not overlap. */
-INLINE void copy_quads(uint8_t *to, const uint8_t *from, uint32_t size) { memcpy(to, from, size); }
-
 INLINE void xor_quads(uint8_t *to, const uint8_t *from, uint32_t size)
 {
     for (uint32_t i = 0; i < size; i++)
         to[i] ^= from[i];
 }
+
+#ifdef __AVX512BW__
+#include "masked_copies.h" /* in vector/ */
+#else
+
+/* Both strings are aligned, and they do not overlap. */
+INLINE void copy_quads(uint8_t *to, const uint8_t *from, uint32_t size) { memcpy(to, from, size); }
 
 /* A copy of a length known only at run time, between any addresses. The lengths of digests and
  * tails are too short to repay a call. `limit` is a literal that bounds the count. */
@@ -81,4 +85,5 @@ INLINE void copy_and_fill(uint8_t *to, uint32_t size, const uint8_t *from, uint3
     copy_few(to, from, count, limit);
 }
 
+#endif
 #endif

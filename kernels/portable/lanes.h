@@ -5,6 +5,8 @@
  *   WORD_BITS              32 or 64
  *   GROUPS                 how many vectors of streams an in-order machine needs, to hide latency
  *   ROTATE_AND_LOGIC_ONLY  if it never adds or shifts, which frees the layout
+ * A target defines HAS_CHEAP_SELECT if w_select is one instruction and other functions of three
+ * inputs are not.
  * Distances, counts and offsets must be literals once UNROLLED_FOR loops are unrolled.
  */
 #ifndef CELLHASH_LANES_H
@@ -81,24 +83,25 @@ INLINE word w_shr(word x, int n) { return x >> n; }
 INLINE word w_add(word a, word b) { return a + b; }
 INLINE word w_sub(word a, word b) { return a - b; }
 
+/* Exchanges neighbouring groups of n bits, for n a power of two up to half a word. */
+INLINE word w_swap_bits(word x, int n)
+{
+    word low = ~(word)0 / (((word)1 << n) + 1);
+    return (x & low) << n | (x >> n & low);
+}
+
+/* Splats `count` constants from an aligned table, at a place known at run time. They fill whole
+ * quadwords. An entry holds two 32-bit ones, the first in its high half. */
+INLINE void w_splat_row(word *w, int count, const uint64_t *row)
+{
+    UNROLLED_FOR (int i = 0; i < count; i++)
+        w[i] = (word)(WORD_BITS == 64 ? row[i] : row[i / 2] >> (i % 2 ? 0 : 32));
+}
+
 #if WORD_BITS == 32
 
 /* The carry out of a + b: 0 or 1. */
 INLINE word w_carry(word a, word b) { return a + b < a; }
-
-/* Exchanges neighbouring groups of n bits, for n = 1, 2, 4, 8 or 16. */
-INLINE word w_swap_bits(word x, int n)
-{
-    word low = 0xffffffffu / ((1u << n) + 1);
-    return (x & low) << n | (x >> n & low);
-}
-
-/* Splats `count` constants, a multiple of 4, from an aligned table at a place known at run time. */
-INLINE void w_splat_row(word *w, int count, const uint32_t *row)
-{
-    UNROLLED_FOR (int i = 0; i < count; i++)
-        w[i] = row[i];
-}
 
 /* The exclusive or, over the first `bytes` bytes of the block (4 or 8), of the row of `count` words
  * that byte j picks from the j-th 256 rows of the aligned table. Addresses depend on the data. */

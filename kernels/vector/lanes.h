@@ -122,6 +122,20 @@ INLINE void w_store(const word *w, int count, const cursor *c, int at, int big_e
     }
 }
 
+INLINE word w_swap_bits(word x, int n)
+{
+    if (n >= 8)
+        return permute_bytes(x,
+                             (scalar)(0x0706050403020100 ^ 0x0101010101010101 * (uint64_t)(n / 8)));
+    return w_select(w_splat(~(scalar)0 / ((1u << n) + 1)), x >> n, x << n);
+}
+
+INLINE void w_splat_row(word *w, int count, const uint64_t *row)
+{
+    UNROLLED_FOR (int i = 0; i < count; i++)
+        w[i] = w_splat((scalar)(WORD_BITS == 64 ? row[i] : row[i / 2] >> (i % 2 ? 0 : 32)));
+}
+
 #if WORD_BITS == 32
 
 INLINE word w_load_byte(const cursor *c)
@@ -133,19 +147,6 @@ INLINE word w_load_byte(const cursor *c)
 }
 
 INLINE word w_carry(word a, word b) { return (word)(a + b < a) & 1; }
-
-INLINE word w_swap_bits(word x, int n)
-{
-    if (n >= 8)
-        return permute_bytes(x, n == 8 ? 0x02030001 : 0x01000302);
-    return w_select(w_splat(0xffffffffu / ((1u << n) + 1)), x >> n, x << n);
-}
-
-INLINE void w_splat_row(word *w, int count, const uint32_t *row)
-{
-    UNROLLED_FOR (int i = 0; i < count; i++)
-        w[i] = w_splat(row[i]);
-}
 
 /* Each lane sums its own rows, and the sums are loaded like a block. */
 INLINE void w_look_up(word *w, int count, const uint32_t *table, const cursor *c, int bytes)

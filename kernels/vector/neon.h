@@ -35,6 +35,8 @@ INLINE word v_multiply_high(word a, word b)
                             (int16x8_t)vmull_high_s16(x, y));
 }
 
+#define HAS_CHEAP_SELECT
+
 INLINE word w_select(word mask, word set, word clear)
 {
     return (word)vbslq_u8((uint8x16_t)mask, (uint8x16_t)set, (uint8x16_t)clear);

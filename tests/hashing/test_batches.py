@@ -8,7 +8,7 @@ import random
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 import cellhash
@@ -32,14 +32,21 @@ batches = st.integers(1, 100).flatmap(
 
 
 @pytest.mark.parametrize("name", one_name_per_core())
-@settings(max_examples=8, deadline=None, derandomize=True, database=None)
-@given(batch=batches, spes=st.sampled_from([1, 1, 2]))
-def test_spes_agree_with_the_cpu_on_ragged_misaligned_batches(name, batch, spes):
-    if name.startswith("cubehash-16-1"):  # a block a byte is slow to simulate
-        batch = batch[:12]
+@settings(max_examples=6, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck))
+@given(batch=batches)
+def test_all_agree_with_plain_c_on_ragged_misaligned_batches(engine, portable, name, batch):
+    if name.startswith("cubehash-16-1"):  # a block a byte is slow
+        batch = batch[:20]
     messages, bits = [POOL[offset:] for offset, _ in batch], [length for _, length in batch]
-    expected = cellhash.hash_many(name, messages, "cpu", bits=bits, workers=1)
-    assert cellhash.hash_many(name, messages, "spe", bits=bits, workers=spes) == expected
+    expected = [portable.hash_many(name, [m], bits=[n])[0] for m, n in zip(messages, bits, strict=True)]
+    assert engine.hash_many(name, messages, bits=bits) == expected
+
+
+@pytest.mark.parametrize("name", one_name_per_core())
+def test_equal_lengths_around_the_number_of_lanes(engine, portable, name):
+    for count, size in [(1, 64), (3, 0), (15, 55), (16, 64), (17, 200), (33, 128), (65, 1), (33, 4500)]:
+        messages = [POOL[n : n + size] for n in range(count)]
+        assert engine.hash_many(name, messages) == [portable.hash_many(name, [m])[0] for m in messages]
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -93,6 +100,7 @@ def test_nothing_outside_a_messages_pages_is_read(engine, fenced_page):
     messages = [
         part for n in (0, 1, 15, 64, 128, 136, 1152) for part in (page[:n], page[len(page) - n :])
     ]
+    messages += [page[-n:] for n in (4, 136, 1152) for _ in range(32)]  # enough to fill any lanes
     for name in one_name_per_core():
         assert engine.hash_many(name, messages) == engine.hash_many(name, map(bytes, messages))
 

@@ -88,6 +88,13 @@ def test_bad_arguments_name_the_cause(messages, options, error, cause):
         cellhash.hash_many("sha-256", messages, **options)
 
 
+def test_a_cpu_target_that_is_absent_is_an_error(monkeypatch):
+    monkeypatch.setenv("CELLHASH_CPU", "altivec")
+    with pytest.raises(cellhash.CellhashError, match=r"CELLHASH_CPU is 'altivec'.*only: portable"):
+        cellhash.Engine("cpu")
+    assert cellhash.Engine("spe").usage().target == "spu"
+
+
 def test_auto_never_simulates():
     assert not cellhash.Engine().usage().simulated
     assert cellhash.Engine("spe").usage()[:3] == ("spe", 6, True)

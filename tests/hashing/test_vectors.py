@@ -12,7 +12,7 @@ import pytest
 import cellhash
 from cellhash.stream import Streams
 from conftest import missing
-from vectors import NAMES, ROLLUP, pattern
+from vectors import NAMES, ROLLUP, long_rows, nist_digests, nist_messages, pattern
 
 HUGE = 2**29
 STANDARDS = [name for name in NAMES if name.startswith(("sha-", "sha3-", "shake"))]
@@ -33,24 +33,8 @@ def test_every_length_to_400_bytes(engine, name):
 
 @pytest.mark.parametrize("name", CANDIDATES)
 def test_nists_messages_of_0_to_2047_bits(engine, shared, name):
-    folder = shared / "vectors/nist-short"
-    rows = [line.split() for line in (folder / "messages.txt").read_text().splitlines()]
-    bits = [int(length) for length, _ in rows]
-    # The bits beyond a message's length must be ignored, so they are set.
-    messages = [bytearray.fromhex(text) for _, text in rows]
-    for message, length in zip(messages, bits, strict=True):
-        message[-1] |= 0xFF >> length % 8 if length % 8 else 0
-    digests = engine.hash_many(name, messages, bits=bits)
-    assert [d.hex() for d in digests] == (folder / f"{name}.txt").read_text().lower().split()
-
-
-@functools.cache
-def long_rows(shared):
-    rows = {name: {} for name in NAMES}
-    with (shared / "vectors/long.csv").open() as file:
-        for row in csv.DictReader(file):
-            rows[row["algorithm"]][int(row["bytes"])] = row["digest"]
-    return rows
+    messages, bits = zip(*nist_messages(shared), strict=True)
+    assert [d.hex() for d in engine.hash_many(name, messages, bits=bits)] == nist_digests(shared, name)
 
 
 def by_hashlib(name, message):
