@@ -23,6 +23,9 @@ BACKENDS = ("auto", "spe", "cpu", "gpu")
 SLICE_MESSAGES = 65_536
 """The CPU gets this many at a time, which bounds the memory used and lets Ctrl-C through."""
 
+_ONE_THREAD_SLICE = 4096
+"""With no threads to repay, a slice that stays in the cache is faster."""
+
 
 class Usage(NamedTuple):
     """What an engine is, and the time that its SPEs have spent on all its batches."""
@@ -57,8 +60,11 @@ class Engine:
         if workers is not None and not 0 < workers < 2**31:
             raise UsageError(f"cannot have {workers} workers")
         self._handle = _native.open_engine(BACKENDS.index(backend), workers or 0)
-        # SPEs take a batch as one job.
-        self._slice = SLICE_MESSAGES if self.usage().backend == "cpu" else 0
+        usage = self.usage()
+        if usage.backend == "cpu":
+            self._slice = _ONE_THREAD_SLICE if usage.workers == 1 else SLICE_MESSAGES
+        else:
+            self._slice = 0  # SPEs take a batch as one job
 
     def usage(self) -> Usage:
         backend, *rest = _native.usage(self._handle)
