@@ -58,8 +58,8 @@ ENTRY void compress(const lane_set *lanes, uint32_t count)
     word counter[2];
     cursor states = open_states(lanes);
     w_load_be(counter, 2, &states, COUNTER_AT);
-    /* This is zero unless a message ends within the block, and then the keys of the first round
-     * serve for all, since 16 r + p cannot carry. */
+    /* Unless a message ends within the block, the counters' low bytes are zero. Then 16 r + p
+     * cannot carry, and the keys of the first round serve for all. */
     const uint32_t low_bytes = w_any(counter[1]) % 256;
     uint32_t at = 0;
     c_load_states(v, CHAIN_CELLS, lanes);

@@ -10,19 +10,19 @@ enum {
     STATE_COLUMNS = STATE_BYTES / 4, /* with the zeros that fill the last quadword */
     RUN_WORDS = 32 / SUB_ROUNDS * 4, /* about 24 KB of sliding with 16 lanes */
     SLIDE = 3 * SUB_ROUNDS,
-    CLOSING_SUB_ROUNDS = SUB_ROUNDS == 2   ? 10
-                         : SUB_ROUNDS == 3 ? 18
-                                           : 32,
     PASSES = 13
 };
 
-/* The first stage's set J, where the digest's groups of columns also end or start. */
+/* FIRST_SET is the first closing stage's J. The digest's groups of columns end or start there. */
 #if SUB_ROUNDS == 2
 CONSTANT int FIRST_SET[SUB_ROUNDS] = {4, 15};
+enum { CLOSING_SUB_ROUNDS = 10 };
 #elif SUB_ROUNDS == 3
 CONSTANT int FIRST_SET[SUB_ROUNDS] = {4, 12, 24};
+enum { CLOSING_SUB_ROUNDS = 18 };
 #else
 CONSTANT int FIRST_SET[SUB_ROUNDS] = {4, 9, 18, 27};
+enum { CLOSING_SUB_ROUNDS = 32 };
 #endif
 
 typedef struct {

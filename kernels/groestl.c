@@ -8,8 +8,7 @@ enum { ROUNDS = COLUMNS == 8 ? 10 : 14, LONGEST_SHIFT = COLUMNS == 8 ? 7 : 11 };
 CONSTANT int SHIFT[2][8] = {{0, 1, 2, 3, 4, 5, 6, LONGEST_SHIFT},
                             {1, 3, 5, LONGEST_SHIFT, 0, 2, 4, 6}};
 
-/* AddRoundConstant and SubBytes, for row i of column j. Only the round's number costs an addition.
- */
+/* AddRoundConstant and SubBytes, for row i of column j. A literal costs the SPU no addition. */
 INLINE substituted substitute(const octet *x, int which, int i, int j, octet round)
 {
     const int counted = i == (which == P ? 0 : 7) && (EDITION == 3 || j == 0);

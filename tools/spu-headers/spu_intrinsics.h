@@ -4,6 +4,7 @@
 
 typedef unsigned char vec_uchar16 __attribute__((vector_size(16)));
 typedef short vec_short8 __attribute__((vector_size(16)));
+typedef unsigned short vec_ushort8 __attribute__((vector_size(16)));
 typedef int vec_int4 __attribute__((vector_size(16)));
 typedef unsigned vec_uint4 __attribute__((vector_size(16)));
 typedef unsigned long long vec_ullong2 __attribute__((vector_size(16)));
@@ -13,6 +14,7 @@ vec_uint4 spu_opaque(const char *name, ...);
 
 #define spu_extract(vector, index) ((vector)[index])
 #define spu_read_decrementer() (spu_opaque("read_decrementer")[0])
+#define __builtin_shuffle(...) spu_opaque("shuffle", __VA_ARGS__)
 #define spu_add(...) spu_opaque("spu_add", __VA_ARGS__)
 #define spu_addx(...) spu_opaque("spu_addx", __VA_ARGS__)
 #define spu_and(...) spu_opaque("spu_and", __VA_ARGS__)
