@@ -70,10 +70,10 @@ INLINE void inject(state *x, quartet w)
         add(n ? &x->rest[1 + 3 * n] : &x->head[1], x->rest[COLUMNS - SLIDE + 3 * n]);
 }
 
-/* From the last column, since after a short run the two places overlap. */
+/* A whole run has slid it clear of the top. */
 INLINE void move_window(quartet *to, const state *x)
 {
-    UNROLLED_FOR (int j = COLUMNS - 6; j >= 0; j -= 6) {
+    UNROLLED_FOR (int j = 0; j < COLUMNS; j += 6) {
         quartet moved[6];
         UNROLLED_FOR (int n = 0; n < 6; n++)
             moved[n] = get(x, j + n);
@@ -89,21 +89,43 @@ ENTRY void compress(const lane_set *lanes, uint32_t count)
     state x;
     uint32_t at = 0;
     q_load_states(top, STATE_COLUMNS, lanes);
-    do {
+    for (;;) {
         const uint32_t run = count < RUN_WORDS ? count : RUN_WORDS;
         const quartet *w = words;
         q_load_blocks(words, run, lanes, at);
         at += BLOCK_BYTES * RUN_WORDS;
-        count -= run;
         open_window(&x, top);
         do {
             inject(&x, *w);
             UNROLLED_FOR (int n = 0; n < SUB_ROUNDS; n++)
                 sub_round(&x);
         } while (++w != words + run);
+        if ((count -= run) == 0)
+            break;
         move_window(top, &x);
-    } while (count);
-    q_store_states(top, STATE_COLUMNS, lanes);
+    }
+    UNROLLED_FOR (int j = 0; j < 4; j++)
+        x.rest[j] = x.head[j];
+    for (int j = COLUMNS; j < STATE_COLUMNS; j++)
+        x.rest[j] = top[j];
+    q_store_states(x.rest, STATE_COLUMNS, lanes);
+}
+
+/* Absorbs the partial word in the lanes that have one. All do it, on a copy, and each keeps the
+ * state it wants: that costs a third of a call to `compress` for some of them. */
+INLINE void absorb_partial_word(quartet *columns, const quartet *tail)
+{
+    SCRATCH quartet track[SLIDE + COLUMNS];
+    state x;
+    open_window(&x, columns);
+    move_window(track + SLIDE, &x);
+    x.rest = track + SLIDE;
+    inject(&x, tail[PARTIAL_WORD]);
+    for (int n = 0; n < SUB_ROUNDS; n++)
+        sub_round(&x);
+    columns = q_at(columns, 0);
+    UNROLLED_FOR (int j = 0; j < COLUMNS; j++)
+        columns[j] = q_select(tail[HAS_PARTIAL_WORD], get(&x, j), columns[j]);
 }
 
 /* E(J). From one stage to the next, one more member of the set moves up by a column. */
@@ -133,13 +155,15 @@ INLINE void closing_pass(state *x)
 ENTRY void conclude(const lane_set *lanes)
 {
     enum { TOP = 3 * (2 * SUB_ROUNDS + CLOSING_SUB_ROUNDS) };
-    SCRATCH quartet track[TOP + STATE_COLUMNS], length[4], result[4 * SUB_ROUNDS];
+    SCRATCH quartet track[TOP + STATE_COLUMNS], tail[4], result[4 * SUB_ROUNDS];
     state x;
     q_load_states(track + TOP, STATE_COLUMNS, lanes);
-    q_load_blocks(length, 2, lanes, 0);
+    q_load_blocks(tail, 4, lanes, 0);
+    if (q_any(tail[HAS_PARTIAL_WORD]))
+        absorb_partial_word(track + TOP, tail);
     open_window(&x, track + TOP);
     for (int i = 0; i < 2; i++) {
-        inject(&x, length[i]);
+        inject(&x, tail[LENGTH_WORDS + i]);
         for (int n = SUB_ROUNDS + i * CLOSING_SUB_ROUNDS; n; n--)
             sub_round(&x);
     }

@@ -1,11 +1,11 @@
 /* Fugue messages. A block is one word. The state is the columns from X[0] on; `conclude` absorbs
- * the two words of the length, and leaves the digest in the state's place. */
+ * the tail, and leaves the digest in the state's place. */
 #define WORD_BITS 32
 #define GROUPS 4
 #define COLUMNS (SUB_ROUNDS == 2 ? 30 : 36)
 #define BLOCK_BYTES 4
 #define STATE_BYTES WHOLE_QUADS(4 * COLUMNS)
-#define TAIL_BYTES (3 * BLOCK_BYTES)
+#define TAIL_BYTES (4 * BLOCK_BYTES)
 
 #include "octets.h"
 
@@ -33,12 +33,13 @@ INLINE void start(uint8_t *state, const variant *v)
                    IV[SUB_ROUNDS == 2 && v->digest_bytes == 32][j]);
 }
 
-/* A partial word is filled with zeros, and there is no 1 bit. */
+/* The words of the tail. A partial word is filled with zeros, and there is no 1 bit. */
+enum { PARTIAL_WORD, HAS_PARTIAL_WORD, LENGTH_WORDS };
+
 INLINE void pad(message *m, const variant *v)
 {
-    m->spills = m->used != 0;
-    store_be32(last_block(m), (uint32_t)(m->bits >> 32));
-    store_be32(last_block(m) + 4, (uint32_t)m->bits);
+    store_be32(m->tail + 4 * HAS_PARTIAL_WORD, m->used ? UINT32_MAX : 0);
+    store_be64(m->tail + 4 * LENGTH_WORDS, m->bits);
 }
 
 INLINE void finish(group *g, const variant *v) { conclude(&g->lanes); }

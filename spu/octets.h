@@ -198,6 +198,21 @@ INLINE quartet q_xor(quartet a, quartet b)
     return a;
 }
 
+INLINE quartet q_select(quartet flag, quartet set, quartet clear)
+{
+    const quad is_clear = (quad)spu_cmpeq((vec_uchar16)flag.o[0], 0);
+    UNROLLED_FOR (int i = 0; i < 4; i++)
+        set.o[i] = spu_sel(set.o[i], clear.o[i], is_clear);
+    return set;
+}
+
+INLINE int q_any(quartet flag) { return spu_extract(spu_orx(flag.o[0]), 0) != 0; }
+
+INLINE quartet *q_at(quartet *array, uint32_t index)
+{
+    return (quartet *)o_at((octet *)array, 4 * index);
+}
+
 INLINE void q_load_blocks(quartet *to, uint32_t count, const lane_set *lanes, uint32_t at)
 {
     o_load_blocks((octet *)to, 4 * count, lanes, at);

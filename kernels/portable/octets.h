@@ -20,6 +20,13 @@ typedef struct {
 
 INLINE quartet q_xor(quartet a, quartet b) { return (quartet){a.bytes ^ b.bytes}; }
 
+/* A flag is four bytes ff or four bytes 00. q_any says whether any lane has it set. */
+INLINE quartet q_select(quartet flag, quartet set, quartet clear)
+{
+    return flag.bytes ? set : clear;
+}
+INLINE int q_any(quartet flag) { return flag.bytes != 0; }
+
 /* An S-box's output on its way into a linear layer, which can take its multiples for little. */
 typedef uint32_t substituted;
 
@@ -89,6 +96,8 @@ INLINE void o_store_states(const octet *from, uint32_t count, const lane_set *la
 }
 
 /* The same for quartets, of which other targets move a multiple of four. */
+
+INLINE quartet *q_at(quartet *array, uint32_t index) { return array + index; }
 
 INLINE void read_quartets(quartet *to, uint32_t count, const uint8_t *from)
 {

@@ -19,6 +19,7 @@ vec_uint4 spu_opaque(const char *name, ...);
 #define spu_addx(...) spu_opaque("spu_addx", __VA_ARGS__)
 #define spu_and(...) spu_opaque("spu_and", __VA_ARGS__)
 #define spu_andc(...) spu_opaque("spu_andc", __VA_ARGS__)
+#define spu_cmpeq(...) spu_opaque("spu_cmpeq", __VA_ARGS__)
 #define spu_cmpgt(...) spu_opaque("spu_cmpgt", __VA_ARGS__)
 #define spu_eqv(...) spu_opaque("spu_eqv", __VA_ARGS__)
 #define spu_genb(...) spu_opaque("spu_genb", __VA_ARGS__)
