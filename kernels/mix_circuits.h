@@ -15,6 +15,11 @@ INLINE quartet q_xor(quartet a, quartet b)
     return a;
 }
 
+INLINE quartet *q_at(quartet *array, uint32_t index)
+{
+    return (quartet *)o_at((octet *)array, 4 * index);
+}
+
 INLINE void q_load_blocks(quartet *to, uint32_t count, const lane_set *lanes, uint32_t at)
 {
     o_load_blocks((octet *)to, 4 * count, lanes, at);

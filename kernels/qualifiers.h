@@ -13,7 +13,9 @@
 #define UNLIKELY(x) __builtin_expect(!!(x), 0)
 
 /* A loop whose index must become a literal: arrays of words then live in registers. */
-#if defined __clang__
+#if defined UNROLLED_FOR
+/* A build for the host may do without: -DUNROLLED_FOR=for. */
+#elif defined __clang__
 #define UNROLLED_FOR _Pragma("unroll") for
 #elif __GNUC__ >= 8
 #define UNROLLED_FOR _Pragma("GCC unroll 256") for

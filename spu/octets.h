@@ -189,4 +189,14 @@ INLINE void o_store_states(const octet *from, uint32_t count, const lane_set *la
 
 #include "mix_circuits.h"
 
+INLINE quartet q_select(quartet flag, quartet set, quartet clear)
+{
+    const quad is_clear = (quad)spu_cmpeq((vec_uchar16)flag.o[0], 0);
+    UNROLLED_FOR (int i = 0; i < 4; i++)
+        set.o[i] = spu_sel(set.o[i], clear.o[i], is_clear);
+    return set;
+}
+
+INLINE int q_any(quartet flag) { return spu_extract(spu_orx(flag.o[0]), 0) != 0; }
+
 #endif

@@ -96,4 +96,19 @@ INLINE void o_store_states(const octet *from, uint32_t count, const lane_set *la
 
 #include "mix_circuits.h"
 
+INLINE quartet q_select(quartet flag, quartet set, quartet clear)
+{
+    UNROLLED_FOR (int i = 0; i < 4; i++)
+        set.o[i] = (octet)w_select((word)flag.o[0], (word)set.o[i], (word)clear.o[i]);
+    return set;
+}
+
+INLINE int q_any(quartet flag)
+{
+    scalar any = 0;
+    UNROLLED_FOR (size_t i = 0; i < sizeof(word) / sizeof(scalar); i++)
+        any |= ((word)flag.o[0])[i];
+    return any != 0;
+}
+
 #endif
