@@ -108,11 +108,11 @@ static void close_group(batch *b, feed *source, uint32_t count)
         }
     } else {
         uint32_t any_used = 0, any_spills = 0;
-        UNROLLED_FOR (int i = 0; i < LANES; i++)
+        ROLLED_FOR (int i = 0; i < LANES; i++)
             any_used |= g->member[i].used;
         if (UNLIKELY(any_used % 8))
             clear_spare_bits(g);
-        UNROLLED_FOR (int i = 0; i < LANES; i++) {
+        ROLLED_FOR (int i = 0; i < LANES; i++) {
             message *m = &g->member[i];
             pad(m, &v);
             any_spills |= m->spills;
@@ -122,7 +122,7 @@ static void close_group(batch *b, feed *source, uint32_t count)
         if (UNLIKELY(any_spills))
             run_spills(b);
         finish(g, &v);
-        UNROLLED_FOR (int i = 0; i < LANES; i++)
+        ROLLED_FOR (int i = 0; i < LANES; i++)
             results[i] = digest(&g->member[i], &v);
     }
     feed_results(source, g, results, count);
@@ -183,7 +183,7 @@ INLINE int step(batch *b, feed *source)
     for (uint32_t i = 0; i < LANES; i++)
         if (b->run[i].blocks == 0)
             b->run[i].blocks = refill(b, source, i);
-    UNROLLED_FOR (int i = 0; i < LANES; i++) {
+    ROLLED_FOR (int i = 0; i < LANES; i++) {
         shortest = b->run[i].blocks < shortest ? b->run[i].blocks : shortest;
         any_idle |= b->run[i].blocks == IDLE;
     }
@@ -193,7 +193,7 @@ INLINE int step(batch *b, feed *source)
         lend_to_idle_lanes(b);
     compress(&b->lanes, shortest);
     skip_blocks(&b->lanes, shortest);
-    UNROLLED_FOR (int i = 0; i < LANES; i++)
+    ROLLED_FOR (int i = 0; i < LANES; i++)
         b->run[i].blocks -= b->run[i].blocks == IDLE ? 0 : shortest;
     return 1;
 }
@@ -223,7 +223,7 @@ INLINE void open_group(batch *b, const piece *restrict whole, int alike)
     group *g = &b->closing;
     const piece first = whole[0];
     const uint32_t first_blocks = body_blocks(b, &first);
-    UNROLLED_FOR (int i = 0; i < LANES; i++) {
+    ROLLED_FOR (int i = 0; i < LANES; i++) {
         const piece p = whole[i];
         const uint32_t bits = alike ? first.bits : p.bits,
                        blocks = alike ? first_blocks : body_blocks(b, &p);

@@ -52,7 +52,7 @@ INLINE uint32_t feed_group(feed *source, const piece **whole)
     const share rest = source->rest;
     const uint32_t count = rest.end - rest.first < LANES ? rest.end - rest.first : LANES;
     if (!rest.indices && !r.saved_stride && count == LANES && r.messages[rest.first].bits) {
-        UNROLLED_FOR (uint32_t i = 0; i < LANES; i++) {
+        for (uint32_t i = 0; i < LANES; i++) {
             const cellhash_message *m = r.messages + rest.first + i;
             source->whole[i] = (piece){m->data, (uint32_t)m->bits, r.saved, rest.first + i, 1};
         }

@@ -13,7 +13,7 @@ from cellhash.engine import Engine
 from cellhash.errors import CellhashError, UsageError
 from cellhash.peers import Peer
 from cellhash.timing import best_seconds
-from cellhash.workload import Workload, make_messages
+from cellhash.workload import Workload
 
 PAPER_BYTES = 25_600
 """Bos and Stefan's message length."""
@@ -112,22 +112,22 @@ def measure(
 ) -> Result:
     """Time `count` messages of `size` bytes. SPEs get no figure without the CPU's digests."""
     usage = engine.usage()
+    work = Workload(algorithm, size, count, ragged)
     if usage.backend == "cpu":
-        work = Workload(algorithm, size, count, ragged)
         return _on_cpu(engine, work, size, ragged, *best_seconds([work.timer(engine)], seconds))
 
-    messages = make_messages(size, count, ragged)
-    total = sum(map(len, messages))
-    batch = (size, count, ragged, usage.workers)
+    def hash_on(chosen: Engine) -> list[bytes]:
+        return chosen.hash_many(algorithm, work.data, offsets=work.offsets)
 
-    # This loads the image; on a real Cell the whole batch, which also warms the MFC's TLB.
-    engine.hash_many(algorithm, [] if usage.simulated else messages)
-    engine.hash_many(algorithm, [b""])
+    total, batch = work.total, (size, count, ragged, usage.workers)
+    engine.hash_many(algorithm, [b""])  # loads the image
+    if not usage.simulated:
+        hash_on(engine)  # warms the MFC's TLB
     _native.sim_take_stats()
     before = engine.usage()
-    digests = engine.hash_many(algorithm, messages)
+    digests = hash_on(engine)
     after, counters = engine.usage(), _native.sim_take_stats()
-    if digests != Engine("cpu").hash_many(algorithm, messages):
+    if digests != hash_on(Engine("cpu")):
         raise CellhashError(f"{algorithm}: the SPEs' digests differ from the CPU's")
     cycles = (after.spe_cycles - before.spe_cycles) / total
     speed = round(total / (after.spe_seconds - before.spe_seconds))

@@ -1,6 +1,7 @@
 """Back ends, and the batch call."""
 
 import functools
+import os
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple, SupportsIndex, TypeAlias, TypeVar, overload
 
@@ -115,6 +116,10 @@ class Engine:
 @functools.lru_cache(maxsize=8)
 def shared_engine(backend: str, workers: int | None) -> Engine:
     return Engine(backend, workers)
+
+
+# Another thread may hold an SPE engine's lock at the moment of a fork.
+os.register_at_fork(after_in_child=shared_engine.cache_clear)
 
 
 @overload

@@ -18,6 +18,7 @@ _SPARE_BYTES = 4096
 
 
 def _lengths(generator: random.Random, size: int, count: int, ragged: bool) -> list[int]:
+    """Ragged lengths are log-normal, with sigma 1 and the mean `size`."""
     if not ragged:
         return [size] * count
     weights = [math.exp(generator.gauss(0, 1)) for _ in range(count)]
@@ -25,14 +26,12 @@ def _lengths(generator: random.Random, size: int, count: int, ragged: bool) -> l
     return [round(weight * scale) for weight in weights]
 
 
-def make_messages(size: int, count: int, ragged: bool) -> list[bytes]:
-    """Ragged lengths are log-normal, with sigma 1 and the mean `size`."""
-    generator = random.Random(_SEED)
-    return [generator.randbytes(length) for length in _lengths(generator, size, count, ragged)]
-
-
 class Workload:
-    """Messages of those lengths, end to end from a page boundary, and room for their digests."""
+    """Messages end to end from a page boundary, and room for their digests.
+
+    DMA time depends on where a message lies in its 128-byte line, so this also makes simulated
+    figures repeat exactly.
+    """
 
     def __init__(self, algorithm: str, size: int, count: int, ragged: bool) -> None:
         generator = random.Random(_SEED)

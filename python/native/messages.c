@@ -113,7 +113,17 @@ static void give_back_integers(integers *row)
 
 static int open_objects(borrowed *b, PyObject *iterable)
 {
+    Py_buffer view;
     b->form = OBJECTS;
+    /* Its items would be taken for messages, though they are one message's bytes or numbers. */
+    if (view_array(&view, iterable, 1)) {
+        const int single = !view.format || !strpbrk(view.format, "Os");
+        PyBuffer_Release(&view);
+        if (single) {
+            PyErr_SetString(PyExc_TypeError, "messages must be several messages; put a single one in a list");
+            return -1;
+        }
+    }
     if (!(b->owners = PySequence_Tuple(iterable)))
         return -1;
     b->count = PyTuple_Size(b->owners);
@@ -136,7 +146,7 @@ static int take_objects(borrowed *b, Py_ssize_t first, Py_ssize_t count)
         if (PyBytes_CheckExact(item)) {
             PyBytes_AsStringAndSize(item, &data, &size);
         } else {
-            if (!PyObject_CheckBuffer(item)) {
+            if (PyUnicode_Check(item) || !PyObject_CheckBuffer(item)) { /* NumPy's strings are buffers too */
                 PyErr_Format(PyExc_TypeError, "message %zd must be bytes-like, not %R%s", first + i,
                              (PyObject *)Py_TYPE(item),
                              PyUnicode_Check(item) ? "; encode it first" : "");

@@ -36,7 +36,8 @@ static void run_batch(cellhash_engine *engine, const char *name, size_t count)
     require(messages && digests, "out of memory");
     for (size_t i = 0; i < count; i++)
         messages[i] = read_message();
-    require(cellhash_hash_many(engine, algorithm, messages, count, digests, size) == CELLHASH_OK, NULL);
+    require(cellhash_hash_many(engine, algorithm, messages, count, digests, size) == CELLHASH_OK,
+            NULL);
     for (size_t i = 0; i < count * size; i++) {
         putchar("0123456789abcdef"[digests[i] / 16]);
         putchar("0123456789abcdef"[digests[i] % 16]);
@@ -55,7 +56,9 @@ int main(int argc, char **argv)
     cellhash_engine *engine;
     cellhash_usage usage;
     require(argc == 2, "usage: digests spe|cpu");
-    require(cellhash_open(&engine, strcmp(argv[1], "spe") ? CELLHASH_CPU : CELLHASH_SPE, 1) == CELLHASH_OK, NULL);
+    require(cellhash_open(&engine, strcmp(argv[1], "spe") ? CELLHASH_CPU : CELLHASH_SPE, 1) ==
+                CELLHASH_OK,
+            NULL);
     cellhash_get_usage(engine, &usage);
     puts(usage.target);
     while (fgets(line, sizeof line, stdin)) {

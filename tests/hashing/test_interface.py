@@ -72,6 +72,7 @@ def test_any_contiguous_buffer_and_any_iterable():
         ([b"a", "b"], {}, TypeError, "message 1 must be bytes-like.*encode"),
         ([None], {}, TypeError, "message 0 must be bytes-like"),
         (b"abc", {}, TypeError, "put a single one in a list"),
+        (array.array("B", b"abc"), {}, TypeError, "put a single one in a list"),
         ([memoryview(b"abcd")[::2]], {}, BufferError, "contiguous"),
         ([b"a"], {"bits": [9]}, ValueError, "has 8 bits"),
         ([b"a"], {"bits": [-1]}, ValueError, "cannot be -1"),
