@@ -104,6 +104,7 @@ static void close_group(batch *b, feed *source, uint32_t count)
     if (UNLIKELY(b->keep)) {
         for (int i = 0; i < LANES; i++) {
             store_be64(g->member[i].header, g->member[i].bits);
+            store_be64(g->member[i].header + 8, 0);
             results[i] = g->member[i].header;
         }
     } else {
@@ -257,9 +258,10 @@ INLINE void run_batch(batch *b, feed *source, variant algorithm, uint32_t keep)
     b->algorithm = algorithm;
     b->keep = keep;
     b->parked = 0;
-    for (uint32_t i = 0; i < LANES; i++)
-        b->run[i].blocks = b->run[i].last = b->closing.member[i].used =
-            b->closing.member[i].spills = 0;
+    for (uint32_t i = 0; i < LANES; i++) {
+        b->run[i].bits = b->run[i].blocks = b->run[i].last = 0;
+        b->closing.member[i].used = b->closing.member[i].spills = 0;
+    }
     while (LIKELY(step(b, source))) {
     }
     if (b->parked)

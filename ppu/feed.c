@@ -70,7 +70,7 @@ INLINE void feed_results(feed *source, const group *g, const uint8_t *const resu
                          uint32_t count)
 {
     const request r = *source->r;
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count && i < LANES; i++)
         copy_few(r.results + g->member[i].id * r.result_stride, results[i], r.result_bytes,
                  SAVED_HEADER_BYTES + STATE_BYTES);
 }

@@ -56,7 +56,7 @@ endef
 CORE_OBJECTS = $(foreach part,core image,$(CORES:%=$(BUILD)/cores/%.$(part).o))
 $(foreach t,portable $(CPU_TARGETS),$(eval $(call target_rules,$t)))
 
-BUILT_TARGETS = '-DBUILT_TARGETS=0$(foreach t,portable $(CPU_TARGETS),|1u<<$(subst -DTARGET=,,$(firstword $($t.flags))))'
+BUILT_TARGETS = '-DBUILT_TARGETS=(0$(foreach t,portable $(CPU_TARGETS),|1u<<$(subst -DTARGET=,,$(firstword $($t.flags)))))'
 $(BUILD)/ppu/targets.o: HOST_FLAGS += $(BUILT_TARGETS)
 
 $(BUILD)/cores/%.core.o: ppu/core.c kernels/cores.mk ppu/host.mk

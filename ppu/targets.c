@@ -31,7 +31,7 @@ static unsigned supported(void)
 #elif defined __aarch64__
     targets |= 1u << NEON;
 #endif
-    return targets & (BUILT_TARGETS);
+    return targets & BUILT_TARGETS;
 }
 
 cellhash_status cellhash_choose_targets(unsigned *targets)

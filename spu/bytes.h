@@ -69,7 +69,7 @@ INLINE void copy_quads(uint8_t *to, const uint8_t *from, uint32_t size)
 {
     quad q[LONGEST_QUADS];
     UNROLLED_FOR (uint32_t i = 0; i < size / 16; i++)
-        q[i] = load_quad(from, i);
+        q[i] = load_quad(from, (int)i);
     store_quads(to, q, size / 16);
 }
 
@@ -86,7 +86,7 @@ INLINE void xor_quads(uint8_t *to, const uint8_t *from, uint32_t size)
 {
     quad q[LONGEST_QUADS];
     UNROLLED_FOR (uint32_t i = 0; i < size / 16; i++)
-        q[i] = load_quad(to, i) ^ load_quad(from, i);
+        q[i] = load_quad(to, (int)i) ^ load_quad(from, (int)i);
     store_quads(to, q, size / 16);
 }
 

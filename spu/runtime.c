@@ -233,7 +233,7 @@ INLINE void feed_results(feed *source, const group *g, const uint8_t *const resu
     UNROLLED_FOR (uint32_t i = 0; i < LANES; i++, to += size)
         copy_unaligned(to, results[i], LONGEST_DIGEST);
     if (UNLIKELY(size > LONGEST_DIGEST))
-        for (uint32_t i = 0; i < count; i++)
+        for (uint32_t i = 0; i < LANES; i++)
             copy_unaligned(outbox[half] + i * size, results[i], SAVED_BYTES);
     if (LIKELY(source->in_groups))
         dma_put(outbox[half], record_address(g->member[0].id), count * size, tag);

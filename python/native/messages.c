@@ -120,7 +120,8 @@ static int open_objects(borrowed *b, PyObject *iterable)
         const int single = !view.format || !strpbrk(view.format, "Os");
         PyBuffer_Release(&view);
         if (single) {
-            PyErr_SetString(PyExc_TypeError, "messages must be several messages; put a single one in a list");
+            PyErr_SetString(PyExc_TypeError,
+                            "messages must be several messages; put a single one in a list");
             return -1;
         }
     }
@@ -146,7 +147,8 @@ static int take_objects(borrowed *b, Py_ssize_t first, Py_ssize_t count)
         if (PyBytes_CheckExact(item)) {
             PyBytes_AsStringAndSize(item, &data, &size);
         } else {
-            if (PyUnicode_Check(item) || !PyObject_CheckBuffer(item)) { /* NumPy's strings are buffers too */
+            if (PyUnicode_Check(item) ||
+                !PyObject_CheckBuffer(item)) { /* NumPy's strings are buffers too */
                 PyErr_Format(PyExc_TypeError, "message %zd must be bytes-like, not %R%s", first + i,
                              (PyObject *)Py_TYPE(item),
                              PyUnicode_Check(item) ? "; encode it first" : "");

@@ -32,21 +32,40 @@ batches = st.integers(1, 100).flatmap(
 
 
 @pytest.mark.parametrize("name", one_name_per_core())
-@settings(max_examples=6, deadline=None, derandomize=True, database=None, suppress_health_check=list(HealthCheck))
+@settings(
+    max_examples=6,
+    deadline=None,
+    derandomize=True,
+    database=None,
+    suppress_health_check=list(HealthCheck),
+)
 @given(batch=batches)
 def test_all_agree_with_plain_c_on_ragged_misaligned_batches(engine, portable, name, batch):
     if name.startswith("cubehash-16-1"):  # a block a byte is slow
         batch = batch[:20]
     messages, bits = [POOL[offset:] for offset, _ in batch], [length for _, length in batch]
-    expected = [portable.hash_many(name, [m], bits=[n])[0] for m, n in zip(messages, bits, strict=True)]
+    expected = [
+        portable.hash_many(name, [m], bits=[n])[0] for m, n in zip(messages, bits, strict=True)
+    ]
     assert engine.hash_many(name, messages, bits=bits) == expected
 
 
 @pytest.mark.parametrize("name", one_name_per_core())
 def test_equal_lengths_around_the_number_of_lanes(engine, portable, name):
-    for count, size in [(1, 64), (3, 0), (15, 55), (16, 64), (17, 200), (33, 128), (65, 1), (33, 4500)]:
+    for count, size in [
+        (1, 64),
+        (3, 0),
+        (15, 55),
+        (16, 64),
+        (17, 200),
+        (33, 128),
+        (65, 1),
+        (33, 4500),
+    ]:
         messages = [POOL[n : n + size] for n in range(count)]
-        assert engine.hash_many(name, messages) == [portable.hash_many(name, [m])[0] for m in messages]
+        assert engine.hash_many(name, messages) == [
+            portable.hash_many(name, [m])[0] for m in messages
+        ]
 
 
 @pytest.mark.parametrize("name", NAMES)

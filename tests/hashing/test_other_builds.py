@@ -8,6 +8,7 @@ import subprocess
 from itertools import islice
 
 import pytest
+
 from conftest import missing
 from vectors import NAMES, ROLLUP, long_rows, nist_digests, nist_messages, pattern
 
@@ -30,10 +31,20 @@ def need(*tools):
 def build(root, folder, compiler, flags, *link_flags):
     need(compiler)
     library, program = folder / "libcellhash.a", folder / "digests"
-    make = ["make", "-s", f"-j{os.cpu_count()}", f"BUILD={folder}", f"CC={compiler}", f"CFLAGS={flags}"]
+    make = [
+        "make",
+        "-s",
+        f"-j{os.cpu_count()}",
+        f"BUILD={folder}",
+        f"CC={compiler}",
+        f"CFLAGS={flags}",
+    ]
     subprocess.run([*make, library], cwd=root, check=True)
     sources = [f"-I{root}/ppu/include", root / "tests/hashing/digests.c", library]
-    subprocess.run([compiler, *flags.split(), *link_flags, *sources, "-pthread", "-lm", "-o", program], check=True)
+    subprocess.run(
+        [compiler, *flags.split(), *link_flags, *sources, "-pthread", "-lm", "-o", program],
+        check=True,
+    )
     return program
 
 
@@ -75,8 +86,16 @@ def test_x86_without_avx(root, shared, tmp_path):
     need("qemu-x86_64")
     program = tmp_path / "digests"
     sources = [root / "tests/hashing/digests.c", root / "build/libcellhash.a"]
-    subprocess.run(["cc", f"-I{root}/ppu/include", *sources, "-pthread", "-lm", "-o", program], check=True)
-    check(shared, ["qemu-x86_64", "-cpu", "Nehalem", program, "cpu"], "portable", force=False, longest=70_000)
+    subprocess.run(
+        ["cc", f"-I{root}/ppu/include", *sources, "-pthread", "-lm", "-o", program], check=True
+    )
+    check(
+        shared,
+        ["qemu-x86_64", "-cpu", "Nehalem", program, "cpu"],
+        "portable",
+        force=False,
+        longest=70_000,
+    )
 
 
 def test_32_bit_big_endian_powerpc_like_the_cells(root, shared, tmp_path):
@@ -84,7 +103,11 @@ def test_32_bit_big_endian_powerpc_like_the_cells(root, shared, tmp_path):
     program = build(root, tmp_path, "powerpc-linux-gnu-gcc", ROLLED, "-static")
     check(shared, ["qemu-ppc", program, "cpu"], "portable", longest=5000, nist=False)
     done = subprocess.run(
-        ["qemu-ppc", program, "spe"], input="blake-256 1\n24\nabc", capture_output=True, text=True, check=True
+        ["qemu-ppc", program, "spe"],
+        input="blake-256 1\n24\nabc",
+        capture_output=True,
+        text=True,
+        check=True,
     )
     assert done.stdout.split() == ["spu", ROLLUP["blake-256"]["abc"]]
 

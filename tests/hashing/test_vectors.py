@@ -1,7 +1,5 @@
 """Known answers from outside the project, for every algorithm on every back end."""
 
-import csv
-import functools
 import hashlib
 import json
 import random
@@ -34,7 +32,9 @@ def test_every_length_to_400_bytes(engine, name):
 @pytest.mark.parametrize("name", CANDIDATES)
 def test_nists_messages_of_0_to_2047_bits(engine, shared, name):
     messages, bits = zip(*nist_messages(shared), strict=True)
-    assert [d.hex() for d in engine.hash_many(name, messages, bits=bits)] == nist_digests(shared, name)
+    assert [d.hex() for d in engine.hash_many(name, messages, bits=bits)] == nist_digests(
+        shared, name
+    )
 
 
 def by_hashlib(name, message):
