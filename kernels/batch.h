@@ -104,15 +104,16 @@ static void close_group(batch *b, feed *source, uint32_t count)
     if (UNLIKELY(b->keep)) {
         for (int i = 0; i < LANES; i++) {
             store_be64(g->member[i].header, g->member[i].bits);
+            store_be64(g->member[i].header + 8, 0);
             results[i] = g->member[i].header;
         }
     } else {
         uint32_t any_used = 0, any_spills = 0;
-        UNROLLED_FOR (int i = 0; i < LANES; i++)
+        ROLLED_FOR (int i = 0; i < LANES; i++)
             any_used |= g->member[i].used;
         if (UNLIKELY(any_used % 8))
             clear_spare_bits(g);
-        UNROLLED_FOR (int i = 0; i < LANES; i++) {
+        ROLLED_FOR (int i = 0; i < LANES; i++) {
             message *m = &g->member[i];
             pad(m, &v);
             any_spills |= m->spills;
@@ -122,7 +123,7 @@ static void close_group(batch *b, feed *source, uint32_t count)
         if (UNLIKELY(any_spills))
             run_spills(b);
         finish(g, &v);
-        UNROLLED_FOR (int i = 0; i < LANES; i++)
+        ROLLED_FOR (int i = 0; i < LANES; i++)
             results[i] = digest(&g->member[i], &v);
     }
     feed_results(source, g, results, count);
@@ -183,7 +184,7 @@ INLINE int step(batch *b, feed *source)
     for (uint32_t i = 0; i < LANES; i++)
         if (b->run[i].blocks == 0)
             b->run[i].blocks = refill(b, source, i);
-    UNROLLED_FOR (int i = 0; i < LANES; i++) {
+    ROLLED_FOR (int i = 0; i < LANES; i++) {
         shortest = b->run[i].blocks < shortest ? b->run[i].blocks : shortest;
         any_idle |= b->run[i].blocks == IDLE;
     }
@@ -193,7 +194,7 @@ INLINE int step(batch *b, feed *source)
         lend_to_idle_lanes(b);
     compress(&b->lanes, shortest);
     skip_blocks(&b->lanes, shortest);
-    UNROLLED_FOR (int i = 0; i < LANES; i++)
+    ROLLED_FOR (int i = 0; i < LANES; i++)
         b->run[i].blocks -= b->run[i].blocks == IDLE ? 0 : shortest;
     return 1;
 }
@@ -217,25 +218,37 @@ static void run_uneven_bodies(batch *b, const piece *whole)
     }
 }
 
-INLINE void run_bodies(batch *b, const piece *restrict whole)
+/* With `alike` a literal 1, all have the first one's length, and its arithmetic is done once. */
+INLINE void open_group(batch *b, const piece *restrict whole, int alike)
 {
     group *g = &b->closing;
-    UNROLLED_FOR (int i = 0; i < LANES; i++) {
+    const piece first = whole[0];
+    const uint32_t first_blocks = body_blocks(b, &first);
+    ROLLED_FOR (int i = 0; i < LANES; i++) {
         const piece p = whole[i];
-        const uint32_t blocks = body_blocks(b, &p);
+        const uint32_t bits = alike ? first.bits : p.bits,
+                       blocks = alike ? first_blocks : body_blocks(b, &p);
         message *m = &g->member[i];
-        m->bits = load_be64(p.saved) + p.bits;
+        m->bits = load_be64(p.saved) + bits;
         m->id = p.id;
         copy_quads(m->state, p.saved + SAVED_HEADER_BYTES, STATE_BYTES);
-        copy_tail(m, p.data + blocks * BLOCK_BYTES, p.bits - blocks * BLOCK_BITS);
+        copy_tail(m, p.data + blocks * BLOCK_BYTES, bits - blocks * BLOCK_BITS);
         g->lanes.lane[i].state = m->state;
         g->lanes.lane[i].block = p.data;
     }
+}
+
+INLINE void run_bodies(batch *b, const piece *whole)
+{
     const uint32_t most = body_blocks(b, &whole[0]);
+    if (LIKELY(whole[0].bits == whole[LANES - 1].bits))
+        open_group(b, whole, 1);
+    else
+        open_group(b, whole, 0);
     if (UNLIKELY(most != body_blocks(b, &whole[LANES - 1])))
         run_uneven_bodies(b, whole);
     else if (most)
-        compress(&g->lanes, most);
+        compress(&b->closing.lanes, most);
 }
 
 /* Runs the feed dry. With `keep`, lengths are whole blocks and the results are saved states. */
@@ -245,9 +258,10 @@ INLINE void run_batch(batch *b, feed *source, variant algorithm, uint32_t keep)
     b->algorithm = algorithm;
     b->keep = keep;
     b->parked = 0;
-    for (uint32_t i = 0; i < LANES; i++)
-        b->run[i].blocks = b->run[i].last = b->closing.member[i].used =
-            b->closing.member[i].spills = 0;
+    for (uint32_t i = 0; i < LANES; i++) {
+        b->run[i].bits = b->run[i].blocks = b->run[i].last = 0;
+        b->closing.member[i].used = b->closing.member[i].spills = 0;
+    }
     while (LIKELY(step(b, source))) {
     }
     if (b->parked)

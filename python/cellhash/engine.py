@@ -1,17 +1,31 @@
 """Back ends, and the batch call."""
 
 import functools
+import os
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, SupportsIndex, TypeAlias, TypeVar, overload
 
 from cellhash import _native
 from cellhash.errors import UsageError
 from cellhash.names import ALGORITHMS, Algorithm, resolve
 
+if TYPE_CHECKING:
+    from typing_extensions import Buffer
+
 Bytes = bytes | bytearray | memoryview
 """Any other contiguous buffer works too."""
 
+Messages: TypeAlias = "Iterable[Buffer] | Buffer"
+Integers = Iterable[SupportsIndex]
+Out = TypeVar("Out", bound="Buffer")
+
 BACKENDS = ("auto", "spe", "cpu", "gpu")
+
+SLICE_MESSAGES = 65_536
+"""The CPU gets this many at a time, which bounds the memory used and lets Ctrl-C through."""
+
+_ONE_THREAD_SLICE = 4096
+"""With no threads to repay, a slice that stays in the cache is faster."""
 
 
 class Usage(NamedTuple):
@@ -22,6 +36,8 @@ class Usage(NamedTuple):
     simulated: bool
     spe_cycles: int
     spe_seconds: float
+    target: str
+    """The instruction set: spu, portable, avx2, avx512 or neon."""
 
 
 def output_size(algorithm: Algorithm, digest_size: int | None) -> int:
@@ -45,26 +61,56 @@ class Engine:
         if workers is not None and not 0 < workers < 2**31:
             raise UsageError(f"cannot have {workers} workers")
         self._handle = _native.open_engine(BACKENDS.index(backend), workers or 0)
+        usage = self.usage()
+        if usage.backend == "cpu":
+            self._slice = _ONE_THREAD_SLICE if usage.workers == 1 else SLICE_MESSAGES
+        else:
+            self._slice = 0  # SPEs take a batch as one job
 
     def usage(self) -> Usage:
         backend, *rest = _native.usage(self._handle)
         return Usage._make((BACKENDS[int(backend)], *rest))
 
+    @overload
     def hash_many(
         self,
         algorithm: str,
-        messages: Iterable[Bytes],
+        messages: Messages,
         *,
-        bits: Iterable[int] | None = None,
+        bits: Integers | None = None,
         digest_size: int | None = None,
-    ) -> list[bytes]:
+        offsets: Integers | None = None,
+        out: None = None,
+    ) -> list[bytes]: ...
+    @overload
+    def hash_many(
+        self,
+        algorithm: str,
+        messages: Messages,
+        *,
+        bits: Integers | None = None,
+        digest_size: int | None = None,
+        offsets: Integers | None = None,
+        out: Out,
+    ) -> Out: ...
+    def hash_many(
+        self,
+        algorithm: str,
+        messages: Messages,
+        *,
+        bits: Integers | None = None,
+        digest_size: int | None = None,
+        offsets: Integers | None = None,
+        out: "Buffer | None" = None,
+    ) -> object:
         """As `cellhash.hash_many`, on this engine."""
         row = ALGORITHMS[resolve(algorithm)]
-        if isinstance(messages, str | bytes | bytearray):
+        if offsets is None and isinstance(messages, str | bytes | bytearray):
             raise TypeError("messages must be a list of messages; put a single one in a list")
-        lengths = None if bits is None else tuple(bits)
         size = output_size(row, digest_size)
-        return _native.hash_many(self._handle, row.name, messages, lengths, size)
+        return _native.hash_many(
+            self._handle, row.name, messages, bits, size, offsets, out, self._slice
+        )
 
 
 @functools.lru_cache(maxsize=8)
@@ -72,16 +118,51 @@ def shared_engine(backend: str, workers: int | None) -> Engine:
     return Engine(backend, workers)
 
 
+# Another thread may hold an SPE engine's lock at the moment of a fork.
+os.register_at_fork(after_in_child=shared_engine.cache_clear)
+
+
+@overload
 def hash_many(
     algorithm: str,
-    messages: Iterable[Bytes],
+    messages: Messages,
     backend: str = "auto",
     *,
-    bits: Iterable[int] | None = None,
+    bits: Integers | None = None,
     digest_size: int | None = None,
     workers: int | None = None,
-) -> list[bytes]:
+    offsets: Integers | None = None,
+    out: None = None,
+) -> list[bytes]: ...
+@overload
+def hash_many(
+    algorithm: str,
+    messages: Messages,
+    backend: str = "auto",
+    *,
+    bits: Integers | None = None,
+    digest_size: int | None = None,
+    workers: int | None = None,
+    offsets: Integers | None = None,
+    out: Out,
+) -> Out: ...
+def hash_many(
+    algorithm: str,
+    messages: Messages,
+    backend: str = "auto",
+    *,
+    bits: Integers | None = None,
+    digest_size: int | None = None,
+    workers: int | None = None,
+    offsets: Integers | None = None,
+    out: "Buffer | None" = None,
+) -> object:
     """Hash every message, and return the digests in the same order.
+
+    `messages` is an iterable of buffers, or a 2-D array with a message in each row, or one buffer
+    in which message i is the bytes from `offsets[i]` up to `offsets[i + 1]`. None is copied. The
+    result is a list, unless a writable buffer `out` is given: then the digests are written end to
+    end from its start, and it is returned.
 
     `backend` is "spe" (off a Cell, the simulator), "cpu", or "auto", which never simulates.
     `bits` gives each message's length, if that is less than all of it; a partial last byte holds
@@ -89,4 +170,10 @@ def hash_many(
     SPEs or threads, and never changes a digest.
     """
     engine = shared_engine(backend, workers)
-    return engine.hash_many(algorithm, messages, bits=bits, digest_size=digest_size)
+    if out is None:
+        return engine.hash_many(
+            algorithm, messages, bits=bits, digest_size=digest_size, offsets=offsets
+        )
+    return engine.hash_many(
+        algorithm, messages, bits=bits, digest_size=digest_size, offsets=offsets, out=out
+    )

@@ -72,6 +72,7 @@ def test_any_contiguous_buffer_and_any_iterable():
         ([b"a", "b"], {}, TypeError, "message 1 must be bytes-like.*encode"),
         ([None], {}, TypeError, "message 0 must be bytes-like"),
         (b"abc", {}, TypeError, "put a single one in a list"),
+        (array.array("B", b"abc"), {}, TypeError, "put a single one in a list"),
         ([memoryview(b"abcd")[::2]], {}, BufferError, "contiguous"),
         ([b"a"], {"bits": [9]}, ValueError, "has 8 bits"),
         ([b"a"], {"bits": [-1]}, ValueError, "cannot be -1"),
@@ -86,6 +87,13 @@ def test_any_contiguous_buffer_and_any_iterable():
 def test_bad_arguments_name_the_cause(messages, options, error, cause):
     with pytest.raises(error, match=cause):
         cellhash.hash_many("sha-256", messages, **options)
+
+
+def test_a_cpu_target_that_is_absent_is_an_error(monkeypatch):
+    monkeypatch.setenv("CELLHASH_CPU", "altivec")
+    with pytest.raises(cellhash.CellhashError, match=r"CELLHASH_CPU is 'altivec'.*only: portable"):
+        cellhash.Engine("cpu")
+    assert cellhash.Engine("spe").usage().target == "spu"
 
 
 def test_auto_never_simulates():
