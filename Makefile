@@ -82,7 +82,7 @@ $(EXTENSION): $(NATIVE_OBJECTS) $(LIBRARY_OBJECTS) $(filter-out %/libspe2.o,$(SI
 	$(call say,LD)$(CC) -shared $(LDFLAGS) $^ $(LIBS) -o $@.new && mv $@.new $@
 
 $(VENV)/installed: pyproject.toml
-	@echo "Building cellhash and installing it into $(VENV); this takes a minute or two."
+	@echo "Building cellhash and installing it into $(VENV); this takes a few minutes."
 	@$(PYTHON) -m venv $(VENV)
 	@$(VENV)/bin/pip install --quiet --disable-pip-version-check --editable '.[test]'
 	@touch $@

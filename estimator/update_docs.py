@@ -1,6 +1,6 @@
 """Regenerates what derives from the estimator: its recorded errors and the manual's tables.
 
-Run it after changing a model, a rule, a platform or results/spe.json. With --check it changes
+Run it after changing a model, a rule, a platform or the files in results/. With --check it changes
 nothing, names what is stale and exits with status 1.
 """
 
@@ -23,9 +23,9 @@ PAGES = ("estimator.md", "platforms.md", "paper.md", "validation.md")
 MARKED = re.compile(r"(<!-- estimator: (.+?) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
-def simulated_spe() -> str:
-    """The package's copy of the figures in results/spe.json."""
-    results = json.loads((ROOT / "results/spe.json").read_text(encoding="utf-8"))
+def copy_of(results_file: str) -> str:
+    """The package's copy of the figures in results/ that are for one worker's full lanes."""
+    results = json.loads((ROOT / "results" / results_file).read_text(encoding="utf-8"))
     return to_csv(
         {
             "algorithm": row["algorithm"],
@@ -33,7 +33,7 @@ def simulated_spe() -> str:
             "cycles_per_byte": round(row["cycles_per_byte"], 4),
         }
         for row in results
-        if row.get("workers", 1) == 1 and not row.get("ragged")
+        if row.get("workers", 1) == 1 and not row.get("ragged") and row["messages"] > 1
     )
 
 
@@ -68,7 +68,8 @@ def tables(suites: list[validation.Suite]) -> dict[str, TextTable]:
 
 def derived() -> Iterator[tuple[Path, str]]:
     """Each file and what it should hold. A later one may depend on an earlier one."""
-    yield published.DATA / "simulated-spe.csv", simulated_spe()
+    yield published.DATA / "simulated-spe.csv", copy_of("spe.json")
+    yield published.DATA / "measured-avx512.csv", copy_of("cpu.json")
     suites = validation.suites()
     ranges = validation.error_ranges(suites).items()
     rows = ({"basis": basis, "low": f"{a:.2f}", "high": f"{b:.2f}"} for basis, (a, b) in ranges)

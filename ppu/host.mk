@@ -59,6 +59,12 @@ $(foreach t,portable $(CPU_TARGETS),$(eval $(call target_rules,$t)))
 BUILT_TARGETS = '-DBUILT_TARGETS=(0$(foreach t,portable $(CPU_TARGETS),|1u<<$(subst -DTARGET=,,$(firstword $($t.flags)))))'
 $(BUILD)/ppu/targets.o: HOST_FLAGS += $(BUILT_TARGETS)
 
+# These objects list the targets, so they are remade when the list changes.
+TARGETS_STAMP = $(BUILD)/targets.$(subst $() ,.,$(strip portable $(CPU_TARGETS)))
+$(BUILD)/ppu/targets.o $(CORES:%=$(BUILD)/cores/%.core.o): $(TARGETS_STAMP)
+$(TARGETS_STAMP):
+	@mkdir -p $(@D) && rm -f $(BUILD)/targets.* && touch $@
+
 $(BUILD)/cores/%.core.o: ppu/core.c kernels/cores.mk ppu/host.mk
 	@mkdir -p $(@D)
 	$(call say,CC)$(COMPILE) $(call core_flags,$*,portable) $(call each_target,$*) $< -o $@

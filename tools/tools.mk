@@ -14,7 +14,7 @@ results: setup
 # The same kernels as spu-gcc alone schedules them, in a copy of the package. This needs the toolchain.
 results-plain: setup
 	@mkdir -p $(PLAIN)/package && rm -rf $(PLAIN)/package/* && cp -R python/cellhash $(PLAIN)/package
-	@$(MAKE) --no-print-directory BUILD=$(PLAIN) BALANCE=0 IMAGES=$(PLAIN)/spu/images \
+	@$(MAKE) --no-print-directory BUILD=$(PLAIN) BALANCE=0 CPU_TARGETS= IMAGES=$(PLAIN)/spu/images \
 		EXTENSION=$(PLAIN)/_native.abi3.so extension
 	@cp $(PLAIN)/_native.abi3.so $(PLAIN)/package/cellhash
 	PYTHONPATH=$(PLAIN)/package $(VENV)/bin/python tools/results.py record-plain
