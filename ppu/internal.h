@@ -97,7 +97,7 @@ const char *cellhash_target_name(unsigned targets);
 typedef struct spe_team spe_team;
 
 int cellhash_have_real_spes(void);
-cellhash_status cellhash_spe_open(spe_team **team, unsigned workers);
+cellhash_status cellhash_spe_open(spe_team **opened, unsigned workers);
 void cellhash_spe_close(spe_team *team);
 cellhash_status cellhash_spe_run(spe_team *team, const request *r);
 void cellhash_spe_usage(spe_team *team, cellhash_usage *usage);

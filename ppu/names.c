@@ -36,7 +36,7 @@ static int is_spelling_of(const char *given, const char *name)
         const size_t from = strlen(SPELLINGS[i][0]), to = strlen(SPELLINGS[i][1]);
         if (strncmp(given, SPELLINGS[i][0], from) == 0)
             return strncmp(name, SPELLINGS[i][1], to) == 0 &&
-                   strcmp(given + from - (given[from - 1] == '$'), name + to) == 0;
+                   strcmp(given + from - (strchr(SPELLINGS[i][0], '$') != NULL), name + to) == 0;
     }
     return strcmp(given, name) == 0;
 }

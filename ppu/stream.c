@@ -139,7 +139,7 @@ cellhash_status cellhash_final_many(cellhash_engine *engine, cellhash_stream *co
     if (!count)
         return CELLHASH_OK;
     cellhash_status status = open_workspace(&w, streams, count);
-    for (size_t i = 0; status == CELLHASH_OK && i < count; i++)
+    for (size_t i = 0; i < w.r.count; i++)
         w.messages[i] = (cellhash_message){w.streams[i].buffer, w.streams[i].buffered_bits};
     if (status == CELLHASH_OK)
         status = cellhash_check_messages(engine, w.messages, count);
