@@ -60,10 +60,15 @@ cellhash_status cellhash_get_usage(cellhash_engine *engine, cellhash_usage *usag
     return CELLHASH_OK;
 }
 
+static cellhash_status run_on_spes(void *team, const request *r)
+{
+    return cellhash_spe_run(team, r);
+}
+
 cellhash_status cellhash_run(cellhash_engine *engine, const request *r)
 {
     if (!r->count)
         return CELLHASH_OK;
-    return engine->spes ? cellhash_spe_run(engine->spes, r)
+    return engine->spes ? cellhash_run_in_turn(r, run_on_spes, engine->spes)
                         : cellhash_cpu_run(r, engine->threads, engine->targets);
 }

@@ -51,7 +51,8 @@ INLINE uint32_t feed_group(feed *source, const piece **whole)
     const request r = *source->r;
     const share rest = source->rest;
     const uint32_t count = rest.end - rest.first < LANES ? rest.end - rest.first : LANES;
-    if (!rest.indices && !r.saved_stride && count == LANES && r.messages[rest.first].bits) {
+    if (!rest.indices && !r.saved_stride && count == LANES &&
+        r.messages[rest.first + LANES - 1].bits) {
         for (uint32_t i = 0; i < LANES; i++) {
             const cellhash_message *m = r.messages + rest.first + i;
             source->whole[i] = (piece){m->data, (uint32_t)m->bits, r.saved, rest.first + i, 1};

@@ -5,7 +5,24 @@
 #include "cellhash.h"
 #include "variant.h"
 
-/* One pass of a batch through a core: all that a back end is ever asked to do. */
+enum { MAX_DIGEST_BYTES = 64 };
+
+/* Returns a failure at once. Only for where nothing is left to free. */
+#define TRY(...)                                     \
+    do {                                             \
+        const cellhash_status tried = (__VA_ARGS__); \
+        if (tried != CELLHASH_OK)                    \
+            return tried;                            \
+    } while (0)
+
+/* A further hash, of the whole digest before it. */
+typedef struct {
+    const cellhash_algorithm *algorithm;
+    const uint8_t *saved; /* the state that every message starts from */
+} stage;
+
+/* A batch's pass through a core, and then through any stages: all that a back end is asked to do.
+ */
 typedef struct {
     const cellhash_algorithm *algorithm;
     const cellhash_message *messages;
@@ -16,11 +33,14 @@ typedef struct {
     uint8_t *results;     /* may be `saved` itself */
     size_t result_bytes;
     size_t result_stride;
+    const stage *stages; /* the results are the last one's; only without `keep` or `saved_stride` */
+    size_t stage_count;
+    int secret; /* a back end wipes its copies of the messages, states and results */
 } request;
 
 /* The messages at places `first` up to `end` of an order, longest first. */
 typedef struct {
-    const uint32_t *indices; /* null if the order is the caller's */
+    const uint32_t *indices; /* null if the request has that order already */
     uint32_t first, end;
 } share;
 
@@ -69,6 +89,9 @@ struct cellhash_algorithm {
 /* algorithms.c: the saved state of the empty message. */
 const uint8_t *cellhash_initial_state(const cellhash_algorithm *algorithm);
 
+/* names.c: whether a name is one of ours, apart from case and separators. */
+int cellhash_same_name(const char *name, const char *ours);
+
 /* error.c: sets the thread's message and returns the status. */
 cellhash_status cellhash_fail(cellhash_status status, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
@@ -105,12 +128,51 @@ void cellhash_spe_usage(spe_team *team, cellhash_usage *usage);
 /* engine.c */
 cellhash_status cellhash_run(cellhash_engine *engine, const request *r);
 
+/* stages.c: runs a request one stage at a time, as `run(context, ...)` on requests that have none.
+ * `between` has room for two digests of MAX_DIGEST_BYTES for each message, and `described` for one
+ * description. */
+typedef cellhash_status runner(void *context, const request *r);
+cellhash_status cellhash_run_stages(const request *r, runner *run, void *context, uint8_t *between,
+                                    cellhash_message *described);
+
+/* The same, with memory of its own. */
+cellhash_status cellhash_run_in_turn(const request *r, runner *run, void *context);
+
 /* hash.c */
+cellhash_status cellhash_check_batch(const cellhash_engine *engine, size_t count);
 cellhash_status cellhash_check_messages(const cellhash_engine *engine,
                                         const cellhash_message *messages, size_t count);
+cellhash_status cellhash_check_length(const cellhash_algorithm *algorithm, size_t digest_bytes);
+cellhash_status cellhash_check_output(const void *output, size_t count, size_t bytes);
 
-/* Runs `r`, whose results are not filled in, to digests of any length that the algorithm allows. */
+/* Runs `r`, whose results are not filled in, to digests of a length that has been checked. */
 cellhash_status cellhash_run_to_digests(cellhash_engine *engine, request r, void *digests,
                                         size_t digest_bytes);
+
+/* Messages of one length, this far apart. */
+typedef struct {
+    const uint8_t *data;
+    size_t bytes, stride, count;
+} rows;
+
+cellhash_status cellhash_check_rows(const cellhash_engine *engine, rows input);
+
+/* As cellhash_run_to_digests, for an `r` whose messages are not filled in either. */
+cellhash_status cellhash_run_rows(cellhash_engine *engine, request r, rows input, uint8_t *digests,
+                                  size_t digest_bytes);
+
+/* squeeze.c. A sponge is a stream whose message has ended. The first call makes one for each of the
+ * request's messages, and the second reads on, into rows of `bytes`. */
+cellhash_status cellhash_close_sponges(cellhash_engine *engine, request r,
+                                       cellhash_stream *sponges);
+cellhash_status cellhash_read_sponges(cellhash_engine *engine, cellhash_stream *sponges,
+                                      size_t count, uint8_t *output, size_t bytes);
+
+/* chain.c: checks a chain, and makes a request of it, without messages or results. */
+cellhash_status cellhash_plan_chain(const cellhash_chain *chain, request *r,
+                                    stage stages[CELLHASH_MAX_STAGES]);
+
+/* wipe.c: wipes and frees. The memory may be null. */
+void cellhash_discard(void *memory, size_t bytes);
 
 #endif

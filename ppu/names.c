@@ -20,7 +20,7 @@ static const char *const SPELLINGS[][2] = {
 };
 
 /* Lower case, whatever the locale, without separators, and ended by '$'. */
-static void normalise(char to[LONGEST_NAME + 2], const char *name)
+static void normalise(char to[2 * LONGEST_NAME], const char *name)
 {
     size_t n = 0;
     for (; *name && n < LONGEST_NAME; name++)
@@ -30,27 +30,44 @@ static void normalise(char to[LONGEST_NAME + 2], const char *name)
     to[n + 1] = 0;
 }
 
-static int is_spelling_of(const char *given, const char *name)
+/* Replaces another spelling's beginning by ours. */
+static void respell(char given[2 * LONGEST_NAME])
 {
     for (size_t i = 0; i < sizeof SPELLINGS / sizeof *SPELLINGS; i++) {
-        const size_t from = strlen(SPELLINGS[i][0]), to = strlen(SPELLINGS[i][1]);
-        if (strncmp(given, SPELLINGS[i][0], from) == 0)
-            return strncmp(name, SPELLINGS[i][1], to) == 0 &&
-                   strcmp(given + from - (strchr(SPELLINGS[i][0], '$') != NULL), name + to) == 0;
+        const size_t from = strcspn(SPELLINGS[i][0], "$"), to = strlen(SPELLINGS[i][1]);
+        if (strncmp(given, SPELLINGS[i][0], strlen(SPELLINGS[i][0])) == 0) {
+            memmove(given + to, given + from, strlen(given + from) + 1);
+            memcpy(given, SPELLINGS[i][1], to);
+            return;
+        }
     }
-    return strcmp(given, name) == 0;
+}
+
+/* Our names are in lower case, with no separator but '-'. */
+static int is_ours(const char *normal, const char *ours)
+{
+    for (; *ours; ours++)
+        if (*ours != '-' && *ours != *normal++)
+            return 0;
+    return strcmp(normal, "$") == 0;
+}
+
+int cellhash_same_name(const char *name, const char *ours)
+{
+    char given[2 * LONGEST_NAME];
+    normalise(given, name);
+    return is_ours(given, ours);
 }
 
 cellhash_status cellhash_find(const char *name, const cellhash_algorithm **algorithm)
 {
-    char given[LONGEST_NAME + 2], known[LONGEST_NAME + 2];
+    char given[2 * LONGEST_NAME];
     if (!name || !algorithm)
         return cellhash_fail(CELLHASH_BAD_ARGUMENT, "cellhash_find was given a null pointer");
     normalise(given, name);
-    for (size_t i = 0; (*algorithm = cellhash_algorithm_at(i)) != NULL; i++) {
-        normalise(known, (*algorithm)->name);
-        if (is_spelling_of(given, known))
+    respell(given);
+    for (size_t i = 0; (*algorithm = cellhash_algorithm_at(i)) != NULL; i++)
+        if (is_ours(given, (*algorithm)->name))
             return CELLHASH_OK;
-    }
     return cellhash_fail(CELLHASH_UNKNOWN_ALGORITHM, "unknown algorithm '%.64s'", name);
 }

@@ -20,35 +20,61 @@ cellhash_status cellhash_init(cellhash_stream *stream, const cellhash_algorithm 
     return CELLHASH_OK;
 }
 
+cellhash_status cellhash_copy(cellhash_stream *to, const cellhash_stream *from)
+{
+    if (!to || !from)
+        return cellhash_fail(CELLHASH_BAD_ARGUMENT, "cellhash_copy was given a null pointer");
+    memmove(to, from, sizeof *to);
+    return CELLHASH_OK;
+}
+
 /* Copies of the streams, side by side, and a request that starts from their states. */
 typedef struct {
     cellhash_stream *streams;
     cellhash_message *messages;
     request r;
+    cellhash_stream lone_stream; /* one stream needs no allocation */
+    cellhash_message lone_message;
 } workspace;
 
 static void close_workspace(workspace *w)
 {
-    free(w->streams);
-    free(w->messages);
+    cellhash_wipe(w->streams, w->r.count * sizeof *w->streams);
+    if (w->streams != &w->lone_stream) {
+        free(w->streams);
+        free(w->messages);
+    }
 }
 
-static cellhash_status open_workspace(workspace *w, cellhash_stream *const *streams, size_t count)
+static cellhash_status check_streams(cellhash_stream *const *streams, size_t count, int absorbing)
 {
-    *w = (workspace){0};
     for (size_t i = 0; i < count; i++) {
         if (!streams || !streams[i] || !streams[i]->algorithm)
             return cellhash_fail(CELLHASH_BAD_ARGUMENT, "stream %zu has not been initialised", i);
         if (streams[i]->algorithm != streams[0]->algorithm)
             return cellhash_fail(CELLHASH_BAD_ARGUMENT,
                                  "streams 0 and %zu have different algorithms", i);
+        if (absorbing && streams[i]->squeezed)
+            return cellhash_fail(CELLHASH_BAD_ARGUMENT,
+                                 "stream %zu has ended, because its output is being read", i);
     }
-    w->streams = calloc(count, sizeof *w->streams);
-    w->messages = calloc(count, sizeof *w->messages);
-    if (!w->streams || !w->messages)
+    return CELLHASH_OK;
+}
+
+/* The messages start as what the streams have buffered. If this succeeds, it is to be closed. */
+static cellhash_status open_workspace(workspace *w, cellhash_stream *const *streams, size_t count)
+{
+    w->streams = count == 1 ? &w->lone_stream : calloc(count, sizeof *w->streams);
+    w->messages = count == 1 ? &w->lone_message : calloc(count, sizeof *w->messages);
+    if (!w->streams || !w->messages) {
+        free(w->streams);
+        free(w->messages);
         return cellhash_out_of_memory();
-    for (size_t i = 0; i < count; i++)
+    }
+    for (size_t i = 0; i < count; i++) {
         w->streams[i] = *streams[i];
+        w->messages[i] = (cellhash_message){w->streams[i].buffer, streams[i]->buffered_bits};
+    }
     w->r = (request){.algorithm = streams[0]->algorithm,
                      .messages = w->messages,
                      .count = count,
@@ -98,14 +124,10 @@ static cellhash_status update(cellhash_engine *engine, workspace *w, cellhash_st
                                  i);
         const uint64_t taken = topping_up(s, &pieces[i]);
         append(s, &pieces[i], 0, taken);
-        if (pieces[i].bits > taken) {
-            w->messages[i] = (cellhash_message){s->buffer, s->buffered_bits};
-            s->buffered_bits = 0;
-        }
+        w->messages[i].bits = pieces[i].bits > taken ? s->buffered_bits : 0;
+        s->buffered_bits -= (uint32_t)w->messages[i].bits;
     }
-    const cellhash_status status = absorb(engine, w);
-    if (status != CELLHASH_OK)
-        return status;
+    TRY(absorb(engine, w));
     for (size_t i = 0; i < w->r.count; i++) {
         const uint64_t taken = topping_up(before[i], &pieces[i]), rest = pieces[i].bits - taken;
         const uint64_t body = rest ? (rest - 1) / block * block : 0;
@@ -116,35 +138,95 @@ static cellhash_status update(cellhash_engine *engine, workspace *w, cellhash_st
     return absorb(engine, w);
 }
 
+/* Closes the workspace. Only success changes the caller's streams. */
+static cellhash_status commit(workspace *w, cellhash_stream *const *streams, cellhash_status status)
+{
+    for (size_t i = 0; status == CELLHASH_OK && i < w->r.count; i++)
+        *streams[i] = w->streams[i];
+    close_workspace(w);
+    return status;
+}
+
 cellhash_status cellhash_update_many(cellhash_engine *engine, cellhash_stream *const *streams,
                                      const cellhash_message *pieces, size_t count)
 {
     workspace w;
-    cellhash_status status = cellhash_check_messages(engine, pieces, count);
-    if (status != CELLHASH_OK || !count)
-        return status;
-    status = open_workspace(&w, streams, count);
-    if (status == CELLHASH_OK)
-        status = update(engine, &w, streams, pieces);
-    for (size_t i = 0; status == CELLHASH_OK && i < count; i++)
-        *streams[i] = w.streams[i];
-    close_workspace(&w);
-    return status;
+    TRY(cellhash_check_messages(engine, pieces, count));
+    if (!count)
+        return CELLHASH_OK;
+    TRY(check_streams(streams, count, 1));
+    TRY(open_workspace(&w, streams, count));
+    return commit(&w, streams, update(engine, &w, streams, pieces));
 }
 
 cellhash_status cellhash_final_many(cellhash_engine *engine, cellhash_stream *const *streams,
                                     size_t count, void *digests, size_t digest_bytes)
 {
     workspace w;
+    TRY(cellhash_check_batch(engine, count));
     if (!count)
         return CELLHASH_OK;
-    cellhash_status status = open_workspace(&w, streams, count);
-    for (size_t i = 0; i < w.r.count; i++)
-        w.messages[i] = (cellhash_message){w.streams[i].buffer, w.streams[i].buffered_bits};
-    if (status == CELLHASH_OK)
-        status = cellhash_check_messages(engine, w.messages, count);
-    if (status == CELLHASH_OK)
-        status = cellhash_run_to_digests(engine, w.r, digests, digest_bytes);
+    TRY(check_streams(streams, count, 1));
+    TRY(cellhash_check_length(streams[0]->algorithm, digest_bytes));
+    TRY(open_workspace(&w, streams, count));
+    const cellhash_status status = cellhash_run_to_digests(engine, w.r, digests, digest_bytes);
     close_workspace(&w);
     return status;
+}
+
+/* Ends the messages of the streams that are not yet sponges. */
+static cellhash_status end_messages(cellhash_engine *engine, workspace *w,
+                                    cellhash_stream *const *before)
+{
+    size_t ended = 0;
+    for (size_t i = 0; i < w->r.count; i++)
+        ended += before[i]->squeezed != 0;
+    if (ended == w->r.count)
+        return CELLHASH_OK;
+    TRY(cellhash_close_sponges(engine, w->r, w->streams));
+    for (size_t i = 0; i < w->r.count; i++)
+        if (before[i]->squeezed)
+            w->streams[i] = *before[i];
+    return CELLHASH_OK;
+}
+
+cellhash_status cellhash_squeeze_many(cellhash_engine *engine, cellhash_stream *const *streams,
+                                      size_t count, void *output, size_t bytes)
+{
+    workspace w;
+    TRY(cellhash_check_batch(engine, count));
+    if (!count)
+        return CELLHASH_OK;
+    TRY(check_streams(streams, count, 0));
+    if (!cellhash_is_extendable(streams[0]->algorithm))
+        return cellhash_fail(CELLHASH_BAD_ARGUMENT,
+                             "only SHAKE's output can be read in pieces, not that of %s",
+                             streams[0]->algorithm->name);
+    TRY(cellhash_check_output(output, count, bytes));
+    TRY(open_workspace(&w, streams, count));
+    cellhash_status status = end_messages(engine, &w, streams);
+    if (status == CELLHASH_OK)
+        status = cellhash_read_sponges(engine, w.streams, count, output, bytes);
+    return commit(&w, streams, status);
+}
+
+cellhash_status cellhash_update(cellhash_engine *engine, cellhash_stream *stream, const void *data,
+                                size_t bytes)
+{
+    const cellhash_message piece = {data, 8 * (uint64_t)bytes};
+    TRY(cellhash_check_rows(engine, (rows){data, bytes, 0, 1}));
+    return cellhash_update_many(engine, &stream, &piece, 1);
+}
+
+cellhash_status cellhash_final(cellhash_engine *engine, const cellhash_stream *stream, void *digest,
+                               size_t digest_bytes)
+{
+    cellhash_stream *unchanged = (cellhash_stream *)stream;
+    return cellhash_final_many(engine, &unchanged, 1, digest, digest_bytes);
+}
+
+cellhash_status cellhash_squeeze(cellhash_engine *engine, cellhash_stream *stream, void *output,
+                                 size_t bytes)
+{
+    return cellhash_squeeze_many(engine, &stream, 1, output, bytes);
 }

@@ -121,19 +121,37 @@ CELLHASH_API cellhash_status cellhash_hash_many(cellhash_engine *engine,
                                                 const cellhash_message *messages, size_t count,
                                                 void *digests, size_t digest_bytes);
 
+/* As cellhash_hash_many, for messages of one length. Message i is the `message_bytes` at
+ * data + i * stride, so a stride of `message_bytes` means that they lie end to end. */
+CELLHASH_API cellhash_status cellhash_hash_array(cellhash_engine *engine,
+                                                 const cellhash_algorithm *algorithm,
+                                                 const void *data, size_t message_bytes,
+                                                 size_t stride, size_t count, void *digests,
+                                                 size_t digest_bytes);
+
+/* One message, of whole bytes. It fills one lane, so a batch is several times as fast. */
+CELLHASH_API cellhash_status cellhash_hash(cellhash_engine *engine,
+                                           const cellhash_algorithm *algorithm, const void *data,
+                                           size_t bytes, void *digest, size_t digest_bytes);
+
 /* ---- Streams: messages that arrive in pieces */
 
-/* The caller owns a stream, may copy it by assignment, and may move it between engines. Its fields
- * are private. One thread at a time may update it. */
+/* The caller owns a stream, may copy it by assignment, and may move it between engines. It holds
+ * nothing that needs freeing. Its fields are private. One thread at a time may change it. */
 typedef struct {
     const cellhash_algorithm *algorithm;
     uint32_t buffered_bits;
+    uint32_t squeezed;
     uint8_t saved[256];
     uint8_t buffer[192];
 } cellhash_stream;
 
+/* Starts the empty message. */
 CELLHASH_API cellhash_status cellhash_init(cellhash_stream *stream,
                                            const cellhash_algorithm *algorithm);
+
+/* The same as assignment, for bindings. */
+CELLHASH_API cellhash_status cellhash_copy(cellhash_stream *to, const cellhash_stream *from);
 
 /* Appends pieces[i] to *streams[i]. The streams are distinct and have one algorithm. Only a
  * stream's last piece may end in a partial byte. After an error every stream is as it was. */
@@ -146,6 +164,98 @@ CELLHASH_API cellhash_status cellhash_update_many(cellhash_engine *engine,
 CELLHASH_API cellhash_status cellhash_final_many(cellhash_engine *engine,
                                                  cellhash_stream *const *streams, size_t count,
                                                  void *digests, size_t digest_bytes);
+
+/* For SHAKE: writes the next `bytes` of each stream's output, end to end. Output read in pieces
+ * equals one read. The first call ends the message, after which the stream refuses update and
+ * final. After an error every stream is as it was. */
+CELLHASH_API cellhash_status cellhash_squeeze_many(cellhash_engine *engine,
+                                                   cellhash_stream *const *streams, size_t count,
+                                                   void *output, size_t bytes);
+
+/* The same three for one stream, with a length in bytes. */
+CELLHASH_API cellhash_status cellhash_update(cellhash_engine *engine, cellhash_stream *stream,
+                                             const void *data, size_t bytes);
+CELLHASH_API cellhash_status cellhash_final(cellhash_engine *engine, const cellhash_stream *stream,
+                                            void *digest, size_t digest_bytes);
+CELLHASH_API cellhash_status cellhash_squeeze(cellhash_engine *engine, cellhash_stream *stream,
+                                              void *output, size_t bytes);
+
+/* ---- HMAC (RFC 2104) and MGF1 (RFC 8017) */
+
+/* A key's inner and outer states. The caller owns it and may copy it, and any number of threads and
+ * engines may use it at once. Its fields are private, and as secret as the key. */
+typedef struct {
+    const cellhash_algorithm *algorithm;
+    uint8_t inner[256];
+    uint8_t outer[256];
+    uint8_t of_empty[64];
+} cellhash_hmac_key;
+
+/* The key may have any length. HMAC is not defined for SHAKE, nor where a block is smaller than the
+ * digest: Fugue, Hamsi, CubeHash16/1, and CubeHash and Luffa of 384 and 512 bits. Those give
+ * CELLHASH_BAD_ARGUMENT. */
+CELLHASH_API cellhash_status cellhash_hmac_prepare(cellhash_engine *engine,
+                                                   cellhash_hmac_key *prepared,
+                                                   const cellhash_algorithm *algorithm,
+                                                   const void *key, size_t key_bytes);
+
+/* As cellhash_hash_many. Writes the first `mac_bytes` of each MAC: from 1 to a whole digest. */
+CELLHASH_API cellhash_status cellhash_hmac_many(cellhash_engine *engine,
+                                                const cellhash_hmac_key *key,
+                                                const cellhash_message *messages, size_t count,
+                                                void *macs, size_t mac_bytes);
+
+/* Writes zeros, which no compiler leaves out. For a key or a stream that is done with. */
+CELLHASH_API void cellhash_wipe(void *memory, size_t bytes);
+
+/* Writes a mask of `mask_bytes`, at most 2^32 digests, for each seed. Seeds are whole bytes. The
+ * digests of one mask share the lanes, so even one long mask runs at the rate of a batch. */
+CELLHASH_API cellhash_status cellhash_mgf1_many(cellhash_engine *engine,
+                                                const cellhash_algorithm *algorithm,
+                                                const cellhash_message *seeds, size_t count,
+                                                void *masks, size_t mask_bytes);
+
+/* ---- Chains and Merkle trees */
+
+enum { CELLHASH_MAX_STAGES = 32 };
+
+/* Each stage hashes the whole digest of the one before it; SHAKE gives its default length. The
+ * result is the first `digest_bytes` of the last digest. A caller may fill this in itself. */
+typedef struct {
+    const cellhash_algorithm *stage[CELLHASH_MAX_STAGES];
+    size_t stages;
+    size_t digest_bytes;
+} cellhash_chain;
+
+/* The name is one algorithm, or several joined by '+', as in "blake-512+bmw-512". It may also be
+ * "sha256d", or "x11", "x13" or "x14", whose results are 32 bytes. */
+CELLHASH_API cellhash_status cellhash_find_chain(const char *name, cellhash_chain *chain);
+
+/* As cellhash_hash_many, with digests of chain->digest_bytes. */
+CELLHASH_API cellhash_status cellhash_chain_many(cellhash_engine *engine,
+                                                 const cellhash_chain *chain,
+                                                 const cellhash_message *messages, size_t count,
+                                                 void *digests);
+
+/* What becomes of a level's last node when it has no partner. */
+typedef enum {
+    CELLHASH_ODD_PROMOTE = 0,  /* it moves up unchanged */
+    CELLHASH_ODD_DUPLICATE = 1 /* it is paired with itself, as in Bitcoin */
+} cellhash_odd_node;
+
+/* Nodes have chain->digest_bytes and lie end to end. A parent is the chain's digest of its left
+ * child followed by its right one, with no prefix. Writes (count + 1) / 2 parents, which must not
+ * overlap the nodes. */
+CELLHASH_API cellhash_status cellhash_merkle_level(cellhash_engine *engine,
+                                                   const cellhash_chain *chain, const void *nodes,
+                                                   size_t count, cellhash_odd_node odd,
+                                                   void *parents);
+
+/* Takes levels until one node is left. The leaves, of which there is at least one, are nodes
+ * already: hash the data first. One leaf is its own root. */
+CELLHASH_API cellhash_status cellhash_merkle_root(cellhash_engine *engine,
+                                                  const cellhash_chain *chain, const void *leaves,
+                                                  size_t count, cellhash_odd_node odd, void *root);
 
 #ifdef __cplusplus
 }

@@ -1,5 +1,6 @@
 """Back ends, and the batch call."""
 
+import enum
 import functools
 import os
 from collections.abc import Iterable
@@ -28,6 +29,15 @@ _ONE_THREAD_SLICE = 4096
 """With no threads to repay, a slice that stays in the cache is faster."""
 
 
+class Operation(enum.IntEnum):
+    """What a batch does to each message."""
+
+    HASH = 0
+    HMAC = 1
+    MGF1 = 2
+    CHAIN = 3
+
+
 class Usage(NamedTuple):
     """What an engine is, and the time that its SPEs have spent on all its batches."""
 
@@ -53,7 +63,10 @@ def output_size(algorithm: Algorithm, digest_size: int | None) -> int:
 
 
 class Engine:
-    """A back end with so many SPEs or threads; None means all. Threads may share one."""
+    """A back end with so many SPEs or threads; None means all. Threads may share one.
+
+    It pickles as its arguments, and so is opened anew in another process.
+    """
 
     def __init__(self, backend: str = "auto", workers: int | None = None) -> None:
         if backend not in BACKENDS:
@@ -61,11 +74,15 @@ class Engine:
         if workers is not None and not 0 < workers < 2**31:
             raise UsageError(f"cannot have {workers} workers")
         self._handle = _native.open_engine(BACKENDS.index(backend), workers or 0)
+        self._arguments = (backend, workers)
         usage = self.usage()
         if usage.backend == "cpu":
             self._slice = _ONE_THREAD_SLICE if usage.workers == 1 else SLICE_MESSAGES
         else:
             self._slice = 0  # SPEs take a batch as one job
+
+    def __reduce__(self) -> tuple[type["Engine"], tuple[object, ...]]:
+        return type(self), self._arguments
 
     def usage(self) -> Usage:
         backend, *rest = _native.usage(self._handle)
@@ -105,12 +122,29 @@ class Engine:
     ) -> object:
         """As `cellhash.hash_many`, on this engine."""
         row = ALGORITHMS[resolve(algorithm)]
+        size = output_size(row, digest_size)
+        return self._run(Operation.HASH, row.name, messages, size, out, bits=bits, offsets=offsets)
+
+    def _run(
+        self,
+        operation: Operation,
+        subject: object,
+        messages: Messages,
+        size: int,
+        out: "Buffer | None",
+        *,
+        bits: Integers | None = None,
+        offsets: Integers | None = None,
+    ) -> object:
         if offsets is None and isinstance(messages, str | bytes | bytearray):
             raise TypeError("messages must be a list of messages; put a single one in a list")
-        size = output_size(row, digest_size)
-        return _native.hash_many(
-            self._handle, row.name, messages, bits, size, offsets, out, self._slice
+        return _native.run_batch(
+            self._handle, operation, subject, messages, bits, size, offsets, out, self._slice
         )
+
+
+Backend = str | Engine
+"""A back end's name, or an engine of one's own."""
 
 
 @functools.lru_cache(maxsize=8)
@@ -122,11 +156,19 @@ def shared_engine(backend: str, workers: int | None) -> Engine:
 os.register_at_fork(after_in_child=shared_engine.cache_clear)
 
 
+def engine_for(backend: Backend, workers: int | None = None) -> Engine:
+    if not isinstance(backend, Engine):
+        return shared_engine(backend, workers)
+    if workers is not None:
+        raise UsageError("an engine has its own number of workers")
+    return backend
+
+
 @overload
 def hash_many(
     algorithm: str,
     messages: Messages,
-    backend: str = "auto",
+    backend: Backend = "auto",
     *,
     bits: Integers | None = None,
     digest_size: int | None = None,
@@ -138,7 +180,7 @@ def hash_many(
 def hash_many(
     algorithm: str,
     messages: Messages,
-    backend: str = "auto",
+    backend: Backend = "auto",
     *,
     bits: Integers | None = None,
     digest_size: int | None = None,
@@ -149,7 +191,7 @@ def hash_many(
 def hash_many(
     algorithm: str,
     messages: Messages,
-    backend: str = "auto",
+    backend: Backend = "auto",
     *,
     bits: Integers | None = None,
     digest_size: int | None = None,
@@ -164,12 +206,13 @@ def hash_many(
     result is a list, unless a writable buffer `out` is given: then the digests are written end to
     end from its start, and it is returned.
 
-    `backend` is "spe" (off a Cell, the simulator), "cpu", or "auto", which never simulates.
+    `backend` is "spe" (off a Cell, the simulator), "cpu", "auto", which never simulates, or an
+    `Engine`.
     `bits` gives each message's length, if that is less than all of it; a partial last byte holds
     its bits at the top. `digest_size` sets SHAKE's output length in bytes. `workers` is a number of
     SPEs or threads, and never changes a digest.
     """
-    engine = shared_engine(backend, workers)
+    engine = engine_for(backend, workers)
     if out is None:
         return engine.hash_many(
             algorithm, messages, bits=bits, digest_size=digest_size, offsets=offsets

@@ -1,6 +1,7 @@
 """The algorithms and their names."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from cellhash import _native
@@ -47,3 +48,25 @@ def resolve(text: str) -> str:
     likely = _likely(text)
     advice = f"did you mean {' or '.join(likely)}?" if likely else "'cellhash list' shows them all"
     raise UsageError(f"unknown or ambiguous algorithm {text!r}; {advice}")
+
+
+class Chain(NamedTuple):
+    stages: tuple[str, ...]
+    digest_size: int
+    """In bytes; it may be less than the last stage gives."""
+
+
+def resolve_chain(chain: str | Sequence[str]) -> Chain:
+    """For a list of algorithms, their names joined by "+", or a chain's own name, such as "x11"."""
+    if isinstance(chain, str):
+        try:
+            if chain.isprintable():
+                found, size = _native.find_chain(chain)
+                return Chain(tuple(found), size)
+        except UsageError:
+            pass  # the stage at fault gets a better message below
+        chain = chain.split("+")
+    stages = tuple(map(resolve, chain))
+    if not stages:
+        raise UsageError("a chain needs at least one stage")
+    return Chain(stages, _native.find_chain("+".join(stages))[1])

@@ -1,12 +1,14 @@
 """Messages that arrive in pieces, with hashlib's interface."""
 
 import copy
+import functools
 import threading
 from collections.abc import Sequence
-from typing import NoReturn
+from typing import NoReturn, Protocol
 
 from cellhash import _native
-from cellhash.engine import Bytes, Engine, output_size, shared_engine
+from cellhash.engine import Backend, Bytes, Engine, engine_for, output_size
+from cellhash.errors import UsageError
 from cellhash.names import ALGORITHMS, resolve
 
 
@@ -19,20 +21,38 @@ class Streams:
         self._states = [_native.new_stream(self.algorithm.name) for _ in range(count)]
         self._lock = threading.Lock()
 
+    def __len__(self) -> int:
+        return len(self._states)
+
     def update(self, pieces: Sequence[Bytes]) -> None:
+        """Append a piece, which may be empty, to each message."""
         with self._lock:
             _native.update_many(self._engine._handle, self._states, pieces, None)
 
     def digests(self, digest_size: int | None = None) -> list[bytes]:
+        """The digests of the messages so far. `digest_size` is for SHAKE."""
         size = output_size(self.algorithm, digest_size)
         with self._lock:
-            return _native.final_many(self._engine._handle, self._states, size)
+            return _native.final_many(self._engine._handle, self._states, size, False)
 
-    def __copy__(self) -> "Streams":
+    def read(self, length: int) -> list[bytes]:
+        """The next `length` bytes of each SHAKE's output. The first call ends the messages."""
+        if not self.algorithm.extendable:
+            raise UsageError(f"only SHAKE's output can be read, not that of {self.algorithm.name}")
+        size = output_size(self.algorithm, length)
+        with self._lock:
+            return _native.final_many(self._engine._handle, self._states, size, True)
+
+    def copy(self) -> "Streams":
         twin = Streams(self._engine, self.algorithm.name, 0)
         with self._lock:
             twin._states = [state.copy() for state in self._states]
         return twin
+
+    __copy__ = copy
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a hash in progress cannot be pickled")
 
 
 class Hash:
@@ -54,6 +74,10 @@ class Hash:
     def hexdigest(self, length: int | None = None) -> str:
         return self.digest(length).hex()
 
+    def read(self, length: int) -> bytes:
+        """The next `length` bytes of SHAKE's output. The first call ends the message."""
+        return self._streams.read(length)[0]
+
     def copy(self) -> "Hash":
         return Hash(copy.copy(self._streams))
 
@@ -67,9 +91,30 @@ class Hash:
 
 
 def new(
-    name: str, data: Bytes = b"", *, backend: str = "auto", usedforsecurity: bool = True
+    name: str, data: Bytes = b"", *, backend: Backend = "auto", usedforsecurity: bool = True
 ) -> Hash:
     """Start a hash, as `hashlib.new` does. `usedforsecurity` is accepted and has no effect."""
-    started = Hash(Streams(shared_engine(backend, 1), name, 1))
+    engine = backend if isinstance(backend, Engine) else engine_for(backend, 1)
+    started = Hash(Streams(engine, name, 1))
     started.update(data)
     return started
+
+
+def new_many(
+    name: str, count: int, *, backend: Backend = "auto", workers: int | None = None
+) -> Streams:
+    """Start `count` hashes, to be updated together."""
+    if count < 0:
+        raise UsageError(f"cannot have {count} streams")
+    return Streams(engine_for(backend, workers), name, count)
+
+
+class Constructor(Protocol):
+    """Like `hashlib.sha256`."""
+
+    def __call__(self, data: Bytes = b"", /, *, usedforsecurity: bool = True) -> Hash: ...
+
+
+def constructor(name: str, *, backend: Backend = "auto") -> Constructor:
+    """A function that starts this hash, for `hmac.new` and `hashlib.file_digest`. It pickles."""
+    return functools.partial(new, resolve(name), backend=backend)

@@ -1,11 +1,20 @@
-/* hash_many: a batch, a slice at a time, into a list or into the caller's buffer. */
+/* The calls that give one result for each message: a slice at a time, into a list or into the
+ * caller's buffer. */
 #include "hashing.h"
 
 #include <string.h>
 
+/* In the order of Operation in engine.py. */
+enum { HASH, HMAC, MGF1, CHAIN };
+
 typedef struct {
     cellhash_engine *engine;
-    const cellhash_algorithm *algorithm;
+    int operation;
+    union {
+        const cellhash_algorithm *algorithm;
+        cellhash_hmac_key key; /* a copy, so another thread may wipe the original */
+        cellhash_chain chain;
+    } with;
     Py_ssize_t digest_bytes;
     borrowed input;
 } batch;
@@ -34,6 +43,22 @@ int borrow_output(Py_buffer *view, PyObject *out, borrowed *b, Py_ssize_t size)
     return -1;
 }
 
+static cellhash_status operate(const batch *job, size_t count, char *results)
+{
+    const cellhash_message *messages = job->input.messages;
+    const size_t size = (size_t)job->digest_bytes;
+    switch (job->operation) {
+    case HMAC:
+        return cellhash_hmac_many(job->engine, &job->with.key, messages, count, results, size);
+    case MGF1:
+        return cellhash_mgf1_many(job->engine, job->with.algorithm, messages, count, results, size);
+    case CHAIN:
+        return cellhash_chain_many(job->engine, &job->with.chain, messages, count, results);
+    default:
+        return cellhash_hash_many(job->engine, job->with.algorithm, messages, count, results, size);
+    }
+}
+
 /* Returns the number of messages in the slice. */
 static Py_ssize_t hash_slice(batch *job, Py_ssize_t first, char *digests)
 {
@@ -41,9 +66,7 @@ static Py_ssize_t hash_slice(batch *job, Py_ssize_t first, char *digests)
     if (count < 0 || (first && PyErr_CheckSignals() < 0))
         return -1;
     PyThreadState *thread = PyEval_SaveThread();
-    const cellhash_status status =
-        cellhash_hash_many(job->engine, job->algorithm, job->input.messages, (size_t)count, digests,
-                           (size_t)job->digest_bytes);
+    const cellhash_status status = operate(job, (size_t)count, digests);
     PyEval_RestoreThread(thread);
     if (status == CELLHASH_OK)
         return count;
@@ -80,24 +103,38 @@ static PyObject *hash_to_list(batch *job)
     return list;
 }
 
-static PyObject *hash_many(PyObject *module, PyObject *arguments)
+static int take_subject(batch *job, PyObject *subject)
+{
+    if (job->operation == HMAC)
+        return to_hmac_key(subject, &job->with.key);
+    if (job->operation != CHAIN)
+        return to_algorithm(subject, &job->with.algorithm);
+    if (!to_chain(subject, &job->with.chain))
+        return 0;
+    job->with.chain.digest_bytes = (size_t)job->digest_bytes;
+    return 1;
+}
+
+static PyObject *run_batch(PyObject *module, PyObject *arguments)
 {
     batch job;
-    PyObject *messages, *bits, *offsets, *out, *result = NULL;
+    PyObject *subject, *messages, *bits, *offsets, *out, *result = NULL;
     Py_ssize_t slice;
     (void)module;
-    if (!PyArg_ParseTuple(arguments, "O&O&OOnOOn", to_engine, &job.engine, to_algorithm,
-                          &job.algorithm, &messages, &bits, &job.digest_bytes, &offsets, &out,
-                          &slice))
+    if (!PyArg_ParseTuple(arguments, "O&iOOOnOOn", to_engine, &job.engine, &job.operation, &subject,
+                          &messages, &bits, &job.digest_bytes, &offsets, &out, &slice) ||
+        !take_subject(&job, subject))
         return NULL;
     if (borrow(&job.input, messages, offsets, bits, slice) == 0)
         result = out == Py_None ? hash_to_list(&job) : hash_into(&job, out);
     give_back(&job.input);
+    if (job.operation == HMAC)
+        cellhash_wipe(&job.with.key, sizeof job.with.key);
     return result;
 }
 
 static PyMethodDef functions[] = {
-    {"hash_many", hash_many, METH_VARARGS, NULL},
+    {"run_batch", run_batch, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},
 };
 

@@ -29,13 +29,6 @@ int to_engine(PyObject *object, void *engine)
 int to_algorithm(PyObject *object, void *algorithm)
 {
     const char *name = PyUnicode_AsUTF8AndSize(object, NULL);
-    /* The package passes canonical names. Matching any spelling takes some 10 microseconds. */
-    const cellhash_algorithm *a;
-    for (size_t i = 0; name && (a = cellhash_algorithm_at(i)) != NULL; i++)
-        if (strcmp(name, cellhash_name(a)) == 0) {
-            *(const cellhash_algorithm **)algorithm = a;
-            return 1;
-        }
     const cellhash_status status = name ? cellhash_find(name, algorithm) : CELLHASH_OK;
     if (status != CELLHASH_OK)
         raise_status(status);
@@ -117,15 +110,16 @@ static PyObject *final_many(PyObject *module, PyObject *arguments)
     PyObject *owners, *result = NULL;
     Py_ssize_t size;
     borrowed held;
+    int squeezing;
     (void)module;
-    if (!PyArg_ParseTuple(arguments, "O&On", to_engine, &engine, &owners, &size))
+    if (!PyArg_ParseTuple(arguments, "O&Onp", to_engine, &engine, &owners, &size, &squeezing))
         return NULL;
     cellhash_stream **streams = borrow_streams(&held, owners);
     char *digests = streams ? allocate(held.count, (size_t)size) : NULL;
     if (digests) {
         PyThreadState *thread = PyEval_SaveThread();
-        const cellhash_status status =
-            cellhash_final_many(engine, streams, (size_t)held.count, digests, (size_t)size);
+        const cellhash_status status = (squeezing ? cellhash_squeeze_many : cellhash_final_many)(
+            engine, streams, (size_t)held.count, digests, (size_t)size);
         PyEval_RestoreThread(thread);
         result = status == CELLHASH_OK ? PyList_New(held.count) : raise_status(status);
         if (result && store_digests(result, 0, digests, held.count, size) < 0)

@@ -18,6 +18,11 @@ void *allocate(Py_ssize_t count, size_t size);
 int store_digests(PyObject *list, Py_ssize_t first, const char *digests, Py_ssize_t count,
                   Py_ssize_t size);
 
+/* ---- modes.c. These converters fill in a cellhash_hmac_key and a cellhash_chain. */
+
+int to_hmac_key(PyObject *object, void *key);
+int to_chain(PyObject *object, void *chain);
+
 /* ---- messages.c */
 
 /* A row of integers, read where it lies if its type allows. */

@@ -1,0 +1,88 @@
+/* Merkle trees. Two neighbouring nodes are one message where they lie, so a level is an array. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "internal.h"
+
+typedef struct {
+    cellhash_engine *engine;
+    request r;
+    stage stages[CELLHASH_MAX_STAGES];
+    size_t size; /* of a node */
+    cellhash_odd_node odd;
+} tree;
+
+static cellhash_status open_tree(tree *t, cellhash_engine *engine, const cellhash_chain *chain,
+                                 const void *nodes, size_t count, cellhash_odd_node odd)
+{
+    TRY(cellhash_plan_chain(chain, &t->r, t->stages));
+    t->engine = engine;
+    t->size = chain->digest_bytes;
+    t->odd = odd;
+    if (odd != CELLHASH_ODD_PROMOTE && odd != CELLHASH_ODD_DUPLICATE)
+        return cellhash_fail(CELLHASH_BAD_ARGUMENT, "there is no rule number %d for an odd node",
+                             (int)odd);
+    return cellhash_check_rows(engine, (rows){nodes, t->size, t->size, count});
+}
+
+static cellhash_status hash_pairs(const tree *t, const uint8_t *nodes, size_t pairs,
+                                  uint8_t *parents)
+{
+    const rows input = {nodes, 2 * t->size, 2 * t->size, pairs};
+    return cellhash_run_rows(t->engine, t->r, input, parents, t->size);
+}
+
+static cellhash_status climb(const tree *t, const uint8_t *nodes, size_t count, uint8_t *parents)
+{
+    uint8_t twice[2 * MAX_DIGEST_BYTES];
+    TRY(hash_pairs(t, nodes, count / 2, parents));
+    if (count % 2 == 0)
+        return CELLHASH_OK;
+    const uint8_t *last = nodes + (count - 1) * t->size;
+    uint8_t *parent = parents + count / 2 * t->size;
+    if (t->odd == CELLHASH_ODD_PROMOTE) {
+        memcpy(parent, last, t->size);
+        return CELLHASH_OK;
+    }
+    memcpy(twice, last, t->size);
+    memcpy(twice + t->size, last, t->size);
+    return hash_pairs(t, twice, 1, parent);
+}
+
+cellhash_status cellhash_merkle_level(cellhash_engine *engine, const cellhash_chain *chain,
+                                      const void *nodes, size_t count, cellhash_odd_node odd,
+                                      void *parents)
+{
+    tree t;
+    TRY(open_tree(&t, engine, chain, nodes, count, odd));
+    TRY(cellhash_check_output(parents, count - count / 2, t.size));
+    return climb(&t, nodes, count, parents);
+}
+
+cellhash_status cellhash_merkle_root(cellhash_engine *engine, const cellhash_chain *chain,
+                                     const void *leaves, size_t count, cellhash_odd_node odd,
+                                     void *root)
+{
+    tree t;
+    TRY(open_tree(&t, engine, chain, leaves, count, odd));
+    TRY(cellhash_check_output(root, 1, t.size));
+    if (!count)
+        return cellhash_fail(CELLHASH_BAD_ARGUMENT, "a Merkle tree needs at least one leaf");
+
+    /* The levels go by turns into the room of the first and of the second. */
+    const size_t first = count - count / 2, second = first - first / 2;
+    uint8_t *room = calloc(first + second, t.size);
+    if (!room)
+        return cellhash_out_of_memory();
+    const uint8_t *nodes = leaves;
+    cellhash_status status = CELLHASH_OK;
+    for (; count > 1 && status == CELLHASH_OK; count -= count / 2) {
+        uint8_t *parents = nodes == room ? room + first * t.size : room;
+        status = climb(&t, nodes, count, parents);
+        nodes = parents;
+    }
+    if (status == CELLHASH_OK)
+        memmove(root, nodes, t.size);
+    free(room);
+    return status;
+}

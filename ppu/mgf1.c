@@ -1,0 +1,136 @@
+/* MGF1 (RFC 8017, appendix B.2.1): the digests of a seed followed by each 32-bit counter. A seed's
+ * whole blocks are absorbed once, and each digest then hashes only the rest and the counter. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "bytes.h"
+#include "internal.h"
+
+/* How many seeds, and how many digests, are in hand at a time. */
+enum { MOST = 4096, COUNTER_BYTES = 4 };
+
+typedef struct {
+    uint8_t saved[MAX_SAVED_BYTES];
+    uint8_t *to;
+} place;
+
+typedef struct {
+    cellhash_engine *engine;
+    const cellhash_algorithm *algorithm;
+    size_t block, size, mask_bytes;
+    size_t room; /* in each array */
+    place *seeded, *pending;
+    cellhash_message *messages;
+    uint8_t *tails, *digests;
+    size_t *wanted; /* bytes of each pending digest */
+    size_t waiting;
+    int resumed; /* some seed has a whole block */
+} generator;
+
+static size_t bytes_of(const cellhash_message *seed) { return (size_t)(seed->bits / 8); }
+
+static cellhash_status absorb_seeds(generator *g, const cellhash_message *seeds, size_t count)
+{
+    g->resumed = 0;
+    for (size_t i = 0; i < count; i++) {
+        g->messages[i] =
+            (cellhash_message){seeds[i].data, seeds[i].bits - seeds[i].bits % (8 * g->block)};
+        g->resumed |= g->messages[i].bits != 0;
+    }
+    const request r = {.algorithm = g->algorithm,
+                       .messages = g->messages,
+                       .count = count,
+                       .saved = cellhash_initial_state(g->algorithm),
+                       .keep = 1,
+                       .results = g->seeded->saved,
+                       .result_bytes = SAVED_HEADER_BYTES + g->algorithm->core->state_bytes,
+                       .result_stride = sizeof *g->seeded,
+                       .secret = 1};
+    return g->resumed ? cellhash_run(g->engine, &r) : CELLHASH_OK;
+}
+
+static cellhash_status flush(generator *g)
+{
+    const request r = {.algorithm = g->algorithm,
+                       .messages = g->messages,
+                       .count = g->waiting,
+                       .saved =
+                           g->resumed ? g->pending->saved : cellhash_initial_state(g->algorithm),
+                       .saved_stride = g->resumed ? sizeof *g->pending : 0,
+                       .secret = 1};
+    TRY(cellhash_run_to_digests(g->engine, r, g->digests, g->size));
+    for (size_t i = 0; i < g->waiting; i++)
+        memcpy(g->pending[i].to, g->digests + i * g->size, g->wanted[i]);
+    g->waiting = 0;
+    return CELLHASH_OK;
+}
+
+/* Queues the digest that fills a seed's mask from byte `at`. */
+static cellhash_status add(generator *g, const cellhash_message *seed, const place *seeded,
+                           size_t at)
+{
+    const size_t i = g->waiting++, rest = bytes_of(seed) % g->block;
+    uint8_t *tail = g->tails + i * (g->block + COUNTER_BYTES);
+    if (rest)
+        memcpy(tail, (const uint8_t *)seed->data + bytes_of(seed) - rest, rest);
+    store_be32(tail + rest, (uint32_t)(at / g->size));
+    g->messages[i] = (cellhash_message){tail, 8 * (uint64_t)(rest + COUNTER_BYTES)};
+    if (g->resumed)
+        g->pending[i] = *seeded;
+    g->pending[i].to = seeded->to + at;
+    g->wanted[i] = g->mask_bytes - at < g->size ? g->mask_bytes - at : g->size;
+    return g->waiting == g->room ? flush(g) : CELLHASH_OK;
+}
+
+static cellhash_status generate(generator *g, const cellhash_message *seeds, size_t count,
+                                uint8_t *masks)
+{
+    for (size_t first = 0, some; first < count; first += some) {
+        some = count - first < g->room ? count - first : g->room;
+        TRY(absorb_seeds(g, seeds + first, some));
+        for (size_t i = 0; i < some; i++) {
+            g->seeded[i].to = masks + (first + i) * g->mask_bytes;
+            for (size_t at = 0; at < g->mask_bytes; at += g->size)
+                TRY(add(g, &seeds[first + i], &g->seeded[i], at));
+        }
+        TRY(flush(g));
+    }
+    return CELLHASH_OK;
+}
+
+cellhash_status cellhash_mgf1_many(cellhash_engine *engine, const cellhash_algorithm *algorithm,
+                                   const cellhash_message *seeds, size_t count, void *masks,
+                                   size_t mask_bytes)
+{
+    if (!algorithm)
+        return cellhash_fail(CELLHASH_BAD_ARGUMENT, "the algorithm is a null pointer");
+    generator g = {.engine = engine,
+                   .algorithm = algorithm,
+                   .block = cellhash_block_bytes(algorithm),
+                   .size = cellhash_digest_bytes(algorithm),
+                   .mask_bytes = mask_bytes};
+    const uint64_t each = mask_bytes / g.size + (mask_bytes % g.size != 0);
+    if (each > UINT64_C(1) << 32)
+        return cellhash_fail(CELLHASH_BAD_ARGUMENT, "a mask has at most 2^32 digests");
+    TRY(cellhash_check_messages(engine, seeds, count));
+    TRY(cellhash_check_output(masks, count, mask_bytes));
+    for (size_t i = 0; i < count; i++)
+        if (seeds[i].bits % 8)
+            return cellhash_fail(CELLHASH_BAD_ARGUMENT, "seed %zu is not whole bytes", i);
+    if (!count || !mask_bytes)
+        return CELLHASH_OK;
+
+    g.room = each * count < MOST ? (size_t)each * count : MOST;
+    const size_t bytes = g.room * (2 * sizeof(place) + sizeof *g.messages + sizeof *g.wanted +
+                                   g.size + g.block + COUNTER_BYTES);
+    if (!(g.messages = malloc(bytes)))
+        return cellhash_out_of_memory();
+    g.seeded = (place *)(g.messages + g.room);
+    g.pending = g.seeded + g.room;
+    g.wanted = (size_t *)(g.pending + g.room);
+    g.digests = (uint8_t *)(g.wanted + g.room);
+    g.tails = g.digests + g.room * g.size;
+    const cellhash_status status = generate(&g, seeds, count, masks);
+    cellhash_discard(g.messages, bytes);
+    return status;
+}

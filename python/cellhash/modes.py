@@ -1,0 +1,196 @@
+"""HMAC, MGF1 and chains of hashes, as batches. Each takes its messages as `hash_many` does."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, NoReturn, Self, TypedDict, Unpack, overload
+
+from cellhash import _native
+from cellhash.engine import Backend, Bytes, Integers, Messages, Operation, Out, engine_for
+from cellhash.errors import UsageError
+from cellhash.names import ALGORITHMS, resolve, resolve_chain
+
+if TYPE_CHECKING:
+    from typing_extensions import Buffer
+
+
+class Options(TypedDict, total=False):
+    """The keywords that these calls share with `hash_many`."""
+
+    backend: Backend
+    workers: int | None
+    bits: Integers | None
+    offsets: Integers | None
+
+
+def _run(
+    operation: Operation,
+    subject: object,
+    messages: Messages,
+    size: int,
+    out: "Buffer | None",
+    *,
+    backend: Backend = "auto",
+    workers: int | None = None,
+    bits: Integers | None = None,
+    offsets: Integers | None = None,
+) -> object:
+    engine = engine_for(backend, workers)
+    return engine._run(operation, subject, messages, size, out, bits=bits, offsets=offsets)
+
+
+def _truncated(algorithm: str, wanted: int | None, usual: int) -> int:
+    whole = ALGORITHMS[algorithm].digest_size
+    if wanted is not None and not 1 <= wanted <= whole:
+        raise UsageError(f"a {algorithm} digest can be cut to 1 to {whole} bytes, not {wanted}")
+    return wanted or usual
+
+
+class HmacKey:
+    """A key's inner and outer states, computed once for any number of batches and back ends.
+
+    They are wiped when the object is freed, by `wipe`, or at the end of a `with` block.
+    """
+
+    def __init__(self, algorithm: str, key: Bytes, *, backend: Backend = "auto") -> None:
+        self.algorithm = resolve(algorithm)
+        self._handle = _native.prepare_key(engine_for(backend)._handle, self.algorithm, key)
+
+    @overload
+    def hmac_many(
+        self,
+        messages: Messages,
+        *,
+        digest_size: int | None = None,
+        out: None = None,
+        **options: Unpack[Options],
+    ) -> list[bytes]: ...
+    @overload
+    def hmac_many(
+        self,
+        messages: Messages,
+        *,
+        digest_size: int | None = None,
+        out: Out,
+        **options: Unpack[Options],
+    ) -> Out: ...
+    def hmac_many(
+        self,
+        messages: Messages,
+        *,
+        digest_size: int | None = None,
+        out: "Buffer | None" = None,
+        **options: Unpack[Options],
+    ) -> object:
+        """Each message's MAC, or its first `digest_size` bytes."""
+        size = _truncated(self.algorithm, digest_size, ALGORITHMS[self.algorithm].digest_size)
+        return _run(Operation.HMAC, self._handle, messages, size, out, **options)
+
+    def wipe(self) -> None:
+        _native.wipe_key(self._handle)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.wipe()
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a prepared key cannot be pickled; send the key, and prepare it there")
+
+
+@overload
+def hmac_many(
+    algorithm: str,
+    key: Bytes,
+    messages: Messages,
+    *,
+    digest_size: int | None = None,
+    out: None = None,
+    **options: Unpack[Options],
+) -> list[bytes]: ...
+@overload
+def hmac_many(
+    algorithm: str,
+    key: Bytes,
+    messages: Messages,
+    *,
+    digest_size: int | None = None,
+    out: Out,
+    **options: Unpack[Options],
+) -> Out: ...
+def hmac_many(
+    algorithm: str,
+    key: Bytes,
+    messages: Messages,
+    *,
+    digest_size: int | None = None,
+    out: "Buffer | None" = None,
+    **options: Unpack[Options],
+) -> object:
+    """The HMAC of every message under one key, or its first `digest_size` bytes.
+
+    SHAKE, and an algorithm whose block is smaller than its digest, raise UsageError.
+    """
+    engine = engine_for(options.get("backend", "auto"), options.get("workers"))
+    with HmacKey(algorithm, key, backend=engine) as prepared:
+        if out is None:
+            return prepared.hmac_many(messages, digest_size=digest_size, **options)
+        return prepared.hmac_many(messages, digest_size=digest_size, out=out, **options)
+
+
+@overload
+def mgf1_many(
+    algorithm: str, seeds: Messages, length: int, *, out: None = None, **options: Unpack[Options]
+) -> list[bytes]: ...
+@overload
+def mgf1_many(
+    algorithm: str, seeds: Messages, length: int, *, out: Out, **options: Unpack[Options]
+) -> Out: ...
+def mgf1_many(
+    algorithm: str,
+    seeds: Messages,
+    length: int,
+    *,
+    out: "Buffer | None" = None,
+    **options: Unpack[Options],
+) -> object:
+    """A mask of `length` bytes for every seed, by PKCS #1's MGF1."""
+    row = ALGORITHMS[resolve(algorithm)]
+    if not 0 <= length <= row.digest_size << 32:
+        raise UsageError(f"a mask has from 0 bytes up to 2^32 digests, not {length} bytes")
+    return _run(Operation.MGF1, row.name, seeds, length, out, **options)
+
+
+@overload
+def chain_many(
+    chain: str | Sequence[str],
+    messages: Messages,
+    *,
+    digest_size: int | None = None,
+    out: None = None,
+    **options: Unpack[Options],
+) -> list[bytes]: ...
+@overload
+def chain_many(
+    chain: str | Sequence[str],
+    messages: Messages,
+    *,
+    digest_size: int | None = None,
+    out: Out,
+    **options: Unpack[Options],
+) -> Out: ...
+def chain_many(
+    chain: str | Sequence[str],
+    messages: Messages,
+    *,
+    digest_size: int | None = None,
+    out: "Buffer | None" = None,
+    **options: Unpack[Options],
+) -> object:
+    """Take every message through several hashes, each of the whole digest before it.
+
+    `chain` is a list of algorithms, their names joined by "+", or "sha256d", "x11", "x13" or "x14".
+    The last three give 32 bytes. `digest_size` keeps so many bytes of the last digest.
+    """
+    stages, usual = resolve_chain(chain)
+    size = _truncated(stages[-1], digest_size, usual)
+    return _run(Operation.CHAIN, "+".join(stages), messages, size, out, **options)
