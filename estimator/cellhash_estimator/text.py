@@ -9,15 +9,15 @@ from cellhash_estimator.errors import EstimatorError
 MAX_FILE_BYTES = 4 << 20
 
 
-def read_text(path: str | os.PathLike[str]) -> str:
+def read_text(path: str | os.PathLike[str], limit: int = MAX_FILE_BYTES) -> str:
     """A file's text with plain line ends, from UTF-8, UTF-16 or Windows-1252."""
     try:
         with Path(path).open("rb") as file:
-            data = file.read(MAX_FILE_BYTES + 1)
+            data = file.read(limit + 1)
     except OSError as error:
         raise EstimatorError(f"{path}: {error.strerror}") from None
-    if len(data) > MAX_FILE_BYTES:
-        raise EstimatorError(f"{path}: larger than the limit of {MAX_FILE_BYTES >> 20} MiB")
+    if len(data) > limit:
+        raise EstimatorError(f"{path}: larger than the limit of {limit >> 20} MiB")
     wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     for encoding in ("utf-16",) if wide else ("utf-8-sig", "cp1252"):
         try:
