@@ -12,7 +12,7 @@ from typing import NoReturn
 from cellhash.errors import CellhashError, UsageError
 from cellhash.output import print_error
 
-COMMANDS = ("list", "sum", "bench", "estimate", "counts", "platform", "validate", "sim")
+COMMANDS = ("list", "sum", "kat", "bench", "estimate", "counts", "platform", "validate", "sim")
 
 
 class _Parser(argparse.ArgumentParser):
@@ -34,8 +34,11 @@ def _parse(words: list[str]) -> argparse.Namespace:
         command = commands.add_parser(name, help=module.HELP, description=module.HELP)
         module.configure(command)
         command.set_defaults(run=module.run)
-    if words[:1] == ["sum"] and "--" not in words:  # as in coreutils, options may follow files
-        return command.parse_intermixed_args(words[1:])
+    if words[:1] == ["sum"]:  # as in coreutils, options may follow files, up to a "--"
+        end = words.index("--") if "--" in words else len(words)
+        args = command.parse_intermixed_args(words[1:end])
+        args.files = [*args.files, *words[end + 1 :]]
+        return args
     return parser.parse_args(words)
 
 

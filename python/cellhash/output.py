@@ -1,6 +1,7 @@
 """Tables, JSON and messages, in the same manner for every command."""
 
 import json
+import os
 import sys
 from collections.abc import Iterable, Mapping, Sequence
 
@@ -40,6 +41,14 @@ def print_table(
     Console(markup=False, emoji=False, highlight=False, width=width).print(table)
     if note:
         print(note)
+
+
+def write_names(text: str) -> None:
+    """Write text with file names in it, which come out as the bytes that they are, and flush."""
+    data = os.fsencode(text)
+    while data:  # under `python -u` the stream is raw, and may take only a part
+        data = data[sys.stdout.buffer.write(data) :]
+    sys.stdout.buffer.flush()
 
 
 def print_error(message: object) -> None:
