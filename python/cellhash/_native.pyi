@@ -44,6 +44,16 @@ def run_batch(
     slice_messages: int,
     /,
 ) -> object: ...
+def hash_short_files(
+    engine: object,
+    name: str,
+    size: int,
+    files: tuple[str, ...],
+    room: object,
+    limit: int,
+    group: int,
+    /,
+) -> list[tuple[int, bytes] | None]: ...
 def time_engine(
     engine: object, name: str, data: object, offsets: object, out: object, calls: int, /
 ) -> float: ...

@@ -1,108 +1,213 @@
-"""Hashing files in batches, in bounded memory whatever their number and size."""
+"""Hashing files in batches, in bounded memory whatever their number and size.
 
-import contextlib
-import io
-import select
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+Threads take a batch each, and read and hash its short regular files in C. The rest (long files,
+pipes, devices and anything that failed) are streamed side by side from the caller's thread.
+"""
 
+import mmap
+import os
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Generic, TypeVar
+
+from cellhash import _native
 from cellhash.engine import Engine
-from cellhash.stream import Streams
+from cellhash.lines import fill, open_input
+from cellhash.names import ALGORITHMS, resolve
 
-# A file is read whole if it is shorter than a piece. Longer ones stay open and are streamed.
-PIECE_BYTES = 1 << 20
-BATCH_BYTES = 32 << 20
-BATCH_FILES = 4096
+PIECE_BYTES = 256 << 10
+"""A file is read whole if it is shorter than this. A longer one is read so much at a time."""
+
+MAX_STREAMS = 32
+MAX_READERS = 8
+
+_BATCH_TEXT = 1 << 20
+"""The most that a batch holds of names and digests."""
+
+_TICK_SECONDS = 0.1
+
+Advance = Callable[[int], object]
+"""Is told of bytes as they are hashed, and of 0 while there is only waiting."""
 
 
-@dataclass
 class Hashed:
-    """A file's digest, or the error that reading it met."""
+    """A file to hash, and then its digest, or the error that reading it met.
 
-    name: str
-    size: int = 0
-    digest: bytes = b""
-    error: OSError | None = None
+    The name "-" is standard input. One that has an error from the start only keeps its place in
+    the order.
+    """
 
+    __slots__ = ("algorithm", "digest", "digest_size", "error", "name", "size")
 
-def _read(file: io.FileIO, result: Hashed) -> bytes:
-    """A whole piece, or less only at the end. Pipes give less at a time, or nothing yet."""
-    parts, room = [], PIECE_BYTES
-    try:
-        while room and (part := file.read(room)) != b"":
-            if part is None:
-                select.select([file], [], [])
-            else:
-                parts.append(part)
-                room -= len(part)
-    except OSError as error:
-        result.error = error
-        return b""
-    result.size += PIECE_BYTES - room
-    return b"".join(parts)
+    def __init__(
+        self, name: str, algorithm: str, digest_size: int = 0, error: OSError | None = None
+    ) -> None:
+        self.name, self.algorithm, self.error = name, algorithm, error
+        self.digest_size = digest_size or ALGORITHMS[algorithm].digest_size
+        self.size, self.digest = 0, b""
 
 
-class _Batch:
-    def __init__(self, engine: Engine, algorithm: str) -> None:
-        self.engine, self.algorithm = engine, algorithm
-        self.results: list[Hashed] = []
-        self.short: list[tuple[Hashed, bytes]] = []
-        self.long: list[tuple[Hashed, bytes, io.FileIO]] = []
-        self.held = 0
-        self.must_finish = False
-        self.opened = contextlib.ExitStack()
+File = TypeVar("File", bound=Hashed)
 
-    def add(self, name: str) -> None:
-        self.results.append(result := Hashed(name))
-        with contextlib.ExitStack() as closing:
+
+def _few(most: int) -> int:
+    """Leaves most of the process's descriptors free, however low their limit."""
+    limit = os.sysconf("SC_OPEN_MAX")
+    return most if limit < 0 else max(1, min(most, limit // 4))
+
+
+def _room(size: int) -> memoryview:
+    """Memory that costs nothing until it is used."""
+    return memoryview(mmap.mmap(-1, size, mmap.MAP_PRIVATE))
+
+
+class _Stream:
+    def __init__(self, file: Hashed, room: memoryview) -> None:
+        self.file, self.room, self.ended = file, room, False
+        self.state = _native.new_stream(file.algorithm)
+        self.source = open_input(file.name)
+        # A pipe's writer may wait for us before it opens the next, and "-" may be named again.
+        self.holds_up_others = file.name == "-" or not self.source.seekable()
+
+    def read(self) -> memoryview:
+        try:
+            piece = fill(self.source, self.room)
+        except OSError as error:
+            self.file.error, piece = error, self.room[:0]
+        self.file.size += len(piece)
+        self.ended = len(piece) < len(self.room)
+        return piece
+
+
+class _Streamer:
+    """Keeps the lanes full: when a file ends, the next takes its place."""
+
+    def __init__(self, engine: Engine, advance: Advance) -> None:
+        self.engine, self.advance = engine, advance
+        whole = _room(_few(MAX_STREAMS) * PIECE_BYTES)
+        self.free = [whole[at : at + PIECE_BYTES] for at in range(0, len(whole), PIECE_BYTES)]
+        self.streams: list[_Stream] = []
+
+    def admit(self, waiting: deque[File]) -> None:
+        while waiting and self.free and not (self.streams and self.streams[-1].holds_up_others):
+            file = waiting.popleft()
             try:
-                file = closing.enter_context(
-                    io.FileIO(0 if name == "-" else name, closefd=name != "-")
-                )
+                self.streams.append(_Stream(file, self.free[-1]))
+                self.free.pop()
             except OSError as error:
-                result.error = error
-                return
-            piece = _read(file, result)
-            self.held += len(piece)
-            if len(piece) < PIECE_BYTES:
-                self.short.append((result, piece))
-            else:
-                self.long.append((result, piece, file))
-                self.opened.push(closing.pop_all())
-                # A pipe's writer may wait for us, and standard input may be named again.
-                self.must_finish = name == "-" or not file.seekable()
+                file.error = error
 
-    def finish(self) -> list[Hashed]:
-        digests = self.engine.hash_many(self.algorithm, [piece for _, piece in self.short])
-        streams = Streams(self.engine, self.algorithm, len(self.long))
-        pieces = [piece for _, piece, _ in self.long]
-        while any(pieces):
-            streams.update(pieces)
-            pieces = [
-                _read(file, result) if len(last) == PIECE_BYTES else b""
-                for (result, _, file), last in zip(self.long, pieces, strict=True)
-            ]
-        results = [entry[0] for entry in self.short] + [entry[0] for entry in self.long]
-        for result, digest in zip(results, digests + streams.digests(), strict=True):
-            result.digest = b"" if result.error else digest
-        return self.results
+    def step(self) -> None:
+        handle = self.engine._handle
+        for algorithm in {stream.file.algorithm for stream in self.streams}:
+            alike = [stream for stream in self.streams if stream.file.algorithm == algorithm]
+            pieces = [stream.read() for stream in alike]
+            _native.update_many(handle, [stream.state for stream in alike], pieces, None)
+            self.advance(sum(map(len, pieces)))
+        for stream in [stream for stream in self.streams if stream.ended]:
+            self.close(stream)
+            if not (file := stream.file).error:
+                (file.digest,) = _native.final_many(handle, [stream.state], file.digest_size, False)
+
+    def close(self, stream: _Stream) -> None:
+        self.streams.remove(stream)
+        self.free.append(stream.room)
+        stream.source.close()
+
+    def finish(self, batch: list[File]) -> Iterator[list[File]]:
+        """Hashes what is left of the batch, and yields its files in order as they are ready."""
+        waiting = deque(file for file in batch if not (file.digest or file.error))
+        first = ready = 0
+        try:
+            while True:
+                while ready < len(batch) and (batch[ready].digest or batch[ready].error):
+                    ready += 1
+                if ready > first:
+                    yield batch[first:ready]
+                if (first := ready) == len(batch):
+                    return
+                self.admit(waiting)
+                self.step()
+        finally:
+            for stream in self.streams.copy():
+                self.close(stream)
+
+
+class _Reader(threading.Thread, Generic[File]):
+    def __init__(self, engine: Engine, batch: list[File], room: memoryview, group: int) -> None:
+        super().__init__()
+        self.engine, self.batch, self.room, self.group = engine, batch, room, group
+        self.size = 0
+        self.failure: Exception | None = None
+        try:
+            self.start()
+        except RuntimeError:  # the system has no thread to give
+            self.run()
+
+    def run(self) -> None:
+        kinds: dict[tuple[str, int], list[File]] = {}
+        for file in self.batch:
+            if not file.error and file.name != "-":
+                kinds.setdefault((file.algorithm, file.digest_size), []).append(file)
+        try:
+            for (algorithm, size), files in kinds.items():
+                names = tuple(file.name for file in files)
+                results = _native.hash_short_files(
+                    self.engine._handle, algorithm, size, names, self.room, PIECE_BYTES, self.group
+                )
+                for file, result in zip(files, results, strict=True):
+                    if result:
+                        file.size, file.digest = result
+                        self.size += file.size
+        except Exception as error:
+            self.failure = error
+
+    def wait(self, advance: Advance) -> list[File]:
+        while self.is_alive():
+            self.join(_TICK_SECONDS)
+            advance(0)
+        if self.failure:
+            raise self.failure
+        advance(self.size)
+        return self.batch
+
+
+def _batches(files: Iterable[File], most: int) -> Iterator[list[File]]:
+    batch, text = [], 0
+    for file in files:
+        batch.append(file)
+        text += len(file.name) + file.digest_size
+        if len(batch) == most or text >= _BATCH_TEXT:
+            yield batch
+            batch, text = [], 0
+    if batch:
+        yield batch
+
+
+def hash_in_order(
+    engine: Engine, files: Iterable[File], advance: Advance = int
+) -> Iterator[Sequence[File]]:
+    """Fills in every file, and yields them in order, as many at a time as are ready."""
+    streamer, usage = _Streamer(engine, advance), engine.usage()
+    if usage.backend == "cpu":
+        # Each thread hashes what it has read itself, in groups that fit in its cache.
+        engine, threads = Engine("cpu", 1), _few(min(usage.workers, MAX_READERS))
+        batch_files, group, room_bytes = 512, 64, 4 << 20
+    else:
+        threads, batch_files, group, room_bytes = 1, 4096, 4096, 32 << 20
+    rooms = [_room(room_bytes) for _ in range(threads)]
+    readers: deque[_Reader[File]] = deque()
+    for number, batch in enumerate(_batches(files, batch_files)):
+        readers.append(_Reader(engine, batch, rooms[number % threads], group))
+        if len(readers) == threads:
+            yield from streamer.finish(readers.popleft().wait(advance))
+    for reader in readers:
+        yield from streamer.finish(reader.wait(advance))
 
 
 def hash_files(engine: Engine, algorithm: str, names: Iterable[str]) -> Iterator[Hashed]:
-    """One result for each name, in order. The name "-" is standard input."""
-    remaining = iter(names)
-    while True:
-        batch = _Batch(engine, algorithm)
-        with batch.opened:
-            for name in remaining:
-                batch.add(name)
-                if (
-                    batch.must_finish
-                    or batch.held >= BATCH_BYTES
-                    or len(batch.results) == BATCH_FILES
-                ):
-                    break
-            if not batch.results:
-                return
-            results = batch.finish()
-        yield from results
+    """One result for each name, in order."""
+    algorithm = resolve(algorithm)
+    for ready in hash_in_order(engine, (Hashed(name, algorithm) for name in names)):
+        yield from ready

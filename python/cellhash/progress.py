@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import stat
 import sys
 import time
 from typing import TYPE_CHECKING, Self
@@ -65,6 +66,11 @@ class Progress:
         if self._drawn:
             self._write(_ERASE)
             self._drawn = False
+
+    def make_way(self) -> None:
+        """Erase the bar before writing to standard output, unless that goes to a file."""
+        if self._drawn and not stat.S_ISREG(os.fstat(sys.stdout.fileno()).st_mode):
+            self.clear()
 
     def _write(self, text: str) -> None:
         if sys.stdout.isatty():

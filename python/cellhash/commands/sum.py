@@ -1,16 +1,23 @@
 """cellhash sum"""
 
 import argparse
-import os
+import itertools
 import sys
 import time
+from collections.abc import Iterator
 
+from cellhash import __version__
+from cellhash.checksums import Style
 from cellhash.engine import BACKENDS, Engine
-from cellhash.files import hash_files
+from cellhash.errors import UsageError
+from cellhash.files import Hashed, hash_in_order
 from cellhash.names import resolve
-from cellhash.output import print_error
+from cellhash.output import print_error, write_names
+from cellhash.survey import progress_over
+from cellhash.verify import Options, Verdict, verify
+from cellhash.walk import Skipped, walk
 
-HELP = "Print the digests of files, as sha256sum does."
+HELP = "Print or check the digests of files, as sha256sum does."
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -20,23 +27,64 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--backend", default="auto", metavar="B", help=", ".join(BACKENDS))
     add("--workers", type=int, metavar="N", help="SPEs or threads; default: all")
     add("--stats", action="store_true", help="report the speed on standard error")
-    add("--tag", action="store_true", help="print BSD-style lines, which name the algorithm")
+    add("--version", action="version", version=f"cellhash {__version__}")
+
+    add = parser.add_argument_group("printing").add_argument
+    add("-r", "--recursive", action="store_true", help="walk folders; with no FILE, this one")
     add("-z", "--zero", action="store_true", help="end lines with NUL, and do not escape names")
+    for *flags, meaning in (
+        ("--tag", "print BSD-style lines, which name the algorithm"),
+        ("-b", "--binary", "put * before each name; the digest is the same"),
+        ("-t", "--text", "put a space there, which is the default"),
+    ):
+        add(*flags, action="append_const", dest="modes", const=flags[-1], help=meaning)
+
+    add = parser.add_argument_group("checking").add_argument
+    add("-c", "--check", action="store_true", help="read each FILE as a list of digests to check")
+    add("--ignore-missing", action="store_true", help="pass over files that do not exist")
+    add("--strict", action="store_true", help="fail on a malformed line, which -c always does")
+    for *flags, meaning in (
+        ("--quiet", "do not print OK"),
+        ("--status", "print no results; the exit status tells"),
+        ("-w", "--warn", "name every malformed line, not just the first"),
+    ):
+        add(*flags, action="store_const", dest="verbosity", const=flags[-1][2:], help=meaning)
+    parser.set_defaults(modes=[])
 
 
-def _tag(algorithm: str) -> str:
-    return algorithm.upper().replace("SHA-", "SHA")
+def _require_sense(args: argparse.Namespace) -> None:
+    printing = args.modes + ["--recursive"] * args.recursive + ["--zero"] * args.zero
+    checking = ["--ignore-missing"] * args.ignore_missing + ["--strict"] * args.strict
+    checking += [f"--{args.verbosity}"] * bool(args.verbosity)
+    if args.check and printing:
+        raise UsageError(f"the {printing[0]} option is meaningless when verifying checksums")
+    if checking and not args.check:
+        raise UsageError(f"the {checking[0]} option is meaningful only when verifying checksums")
+    if "--tag" in args.modes and args.modes[-1] == "--text":
+        raise UsageError("--tag does not support --text mode")
 
 
-def _line(args: argparse.Namespace, algorithm: str, name: str, digest: bytes) -> bytes:
-    """As in coreutils, a line that starts with a backslash has an escaped name."""
-    shown = name
-    if not args.zero:
-        shown = name.replace("\\", "\\\\").replace("\n", "\\n").replace("\r", "\\r")
-    text = (
-        f"{_tag(algorithm)} ({shown}) = {digest.hex()}" if args.tag else f"{digest.hex()}  {shown}"
-    )
-    return os.fsencode("\\" * (shown != name) + text + ("\0" if args.zero else "\n"))
+def _print_digests(engine: Engine, algorithm: str, args: argparse.Namespace) -> Verdict:
+    def files() -> Iterator[Hashed]:
+        if args.recursive:
+            return (file for name in args.files or ["."] for file in walk(name, algorithm))
+        return (Hashed(name, algorithm) for name in args.files or ["-"])
+
+    style = Style("--tag" in args.modes, args.modes[-1:] == ["--binary"], args.zero)
+    passed, count = True, 0
+    with progress_over("Hashing", files) as progress:
+        for ready in hash_in_order(engine, files(), progress.advance):
+            for error, run in itertools.groupby(ready, lambda file: file.error):
+                if error:
+                    progress.clear()
+                    print_error(f"{next(run).name}: {error.strerror}")
+                    passed &= isinstance(error, Skipped)
+                else:
+                    lines = [style.line(algorithm, file.name, file.digest) for file in run]
+                    progress.make_way()
+                    write_names("".join(lines))
+                    count += len(lines)
+    return Verdict(passed, count, progress.completed)
 
 
 def _statistics(engine: Engine, files: int, size: int, seconds: float) -> str:
@@ -52,17 +100,15 @@ def _statistics(engine: Engine, files: int, size: int, seconds: float) -> str:
 
 
 def run(args: argparse.Namespace) -> int:
+    _require_sense(args)
     algorithm, engine = resolve(args.algorithm), Engine(args.backend, args.workers)
     started = time.perf_counter()
-    files = size = status = 0
-    for result in hash_files(engine, algorithm, args.files or ["-"]):
-        if result.error:
-            print_error(f"{result.name}: {result.error.strerror}")
-            status = 1
-        else:
-            sys.stdout.buffer.write(_line(args, algorithm, result.name, result.digest))
-            files, size = files + 1, size + result.size
+    if args.check:
+        options = Options(algorithm, args.verbosity, args.ignore_missing)
+        verdicts = [verify(engine, name, options) for name in args.files or ["-"]]
+    else:
+        verdicts = [_print_digests(engine, algorithm, args)]
     if args.stats:
-        sys.stdout.flush()
+        files, size = sum(v.files for v in verdicts), sum(v.size for v in verdicts)
         print(_statistics(engine, files, size, time.perf_counter() - started), file=sys.stderr)
-    return status
+    return 0 if all(verdict.passed for verdict in verdicts) else 1
