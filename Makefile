@@ -54,7 +54,7 @@ clean:
 
 SIM_OBJECTS = $(SIM_SOURCES:%.c=$(BUILD)/%.o)
 LIBRARY_OBJECTS = $(patsubst %.c,$(BUILD)/%.o,$(filter-out ppu/core.c ppu/feed.c,$(wildcard ppu/*.c))) \
-	$(CORE_OBJECTS) $(if $(filter 0,$(REAL_SPES)),$(SIM_OBJECTS))
+	$(CORE_OBJECTS) $(BUILD)/cores/erase.image.o $(if $(filter 0,$(REAL_SPES)),$(SIM_OBJECTS))
 
 all: $(BUILD)/libcellhash.a $(BUILD)/libcellhash.so
 

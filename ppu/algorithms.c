@@ -24,22 +24,27 @@ const cellhash_algorithm *cellhash_algorithm_at(size_t index)
     return index < COUNT ? &ALGORITHMS[index] : NULL;
 }
 
-const char *cellhash_name(const cellhash_algorithm *algorithm) { return algorithm->name; }
+const char *cellhash_name(const cellhash_algorithm *algorithm)
+{
+    return algorithm ? algorithm->name : "";
+}
 const char *cellhash_core_name(const cellhash_algorithm *algorithm)
 {
-    return algorithm->core->name;
+    return algorithm ? algorithm->core->name : "";
 }
 size_t cellhash_digest_bytes(const cellhash_algorithm *algorithm)
 {
-    return algorithm->variant.digest_bytes;
+    return algorithm ? algorithm->variant.digest_bytes : 0;
 }
 size_t cellhash_block_bytes(const cellhash_algorithm *algorithm)
 {
-    return algorithm->core->block_bytes;
+    return algorithm ? algorithm->core->block_bytes : 0;
 }
 
 int cellhash_is_extendable(const cellhash_algorithm *algorithm)
 {
+    if (!algorithm)
+        return 0;
     const int sponge =
         algorithm->core == &cellhash_keccak168_core || algorithm->core == &cellhash_keccak136_core;
     return sponge && algorithm->variant.parameter == SHAKE_SUFFIX;

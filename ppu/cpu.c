@@ -134,6 +134,8 @@ static void run_share(void *context, unsigned w)
         run_staged(b, all);
     else
         run_kernels(b->r, all, b->targets);
+    if (b->r->secret)
+        cellhash_wipe_traces();
 }
 
 cellhash_status cellhash_cpu_run(const request *r, unsigned workers, unsigned targets)

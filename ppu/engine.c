@@ -1,7 +1,7 @@
 /* Choosing a back end. */
 #include <stdlib.h>
 
-#include "internal.h"
+#include "interrupt.h"
 
 struct cellhash_engine {
     spe_team *spes; /* null on the CPU */
@@ -27,6 +27,7 @@ cellhash_status cellhash_open(cellhash_engine **engine, cellhash_backend backend
     if (!opened)
         return cellhash_out_of_memory();
     opened->threads = workers;
+    cellhash_forget_pace();
     const cellhash_status status = backend == CELLHASH_SPE
                                        ? cellhash_spe_open(&opened->spes, workers)
                                        : cellhash_choose_targets(&opened->targets);
@@ -60,15 +61,18 @@ cellhash_status cellhash_get_usage(cellhash_engine *engine, cellhash_usage *usag
     return CELLHASH_OK;
 }
 
-static cellhash_status run_on_spes(void *team, const request *r)
+static cellhash_status run_whole(void *context, const request *r)
 {
-    return cellhash_spe_run(team, r);
+    cellhash_engine *engine = context;
+    return engine->spes ? cellhash_spe_run(engine->spes, r)
+                        : cellhash_cpu_run(r, engine->threads, engine->targets);
 }
 
 cellhash_status cellhash_run(cellhash_engine *engine, const request *r)
 {
     if (!r->count)
         return CELLHASH_OK;
-    return engine->spes ? cellhash_run_in_turn(r, run_on_spes, engine->spes)
-                        : cellhash_cpu_run(r, engine->threads, engine->targets);
+    /* Simulated SPEs can be stopped in mid-job, and slices would disturb their cycle counts. */
+    return engine->spes && !REAL_SPES ? run_whole(engine, r)
+                                      : cellhash_run_sliced(r, run_whole, engine);
 }

@@ -122,7 +122,7 @@ typedef struct spe_team spe_team;
 int cellhash_have_real_spes(void);
 cellhash_status cellhash_spe_open(spe_team **opened, unsigned workers);
 void cellhash_spe_close(spe_team *team);
-cellhash_status cellhash_spe_run(spe_team *team, const request *r);
+cellhash_status cellhash_spe_run(spe_team *team, const request *r); /* with its stages */
 void cellhash_spe_usage(spe_team *team, cellhash_usage *usage);
 
 /* engine.c */
@@ -174,5 +174,8 @@ cellhash_status cellhash_plan_chain(const cellhash_chain *chain, request *r,
 
 /* wipe.c: wipes and frees. The memory may be null. */
 void cellhash_discard(void *memory, size_t bytes);
+
+/* Wipes the vector registers, and the stack that the caller's earlier calls used. */
+void cellhash_wipe_traces(void);
 
 #endif

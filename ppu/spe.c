@@ -1,109 +1,11 @@
-/* The `spe` back end, on libspe2: the system's on a Cell (REAL_SPES), the simulator's elsewhere.
- * spu/job.h describes the protocol. */
+/* The `spe` back end: requests as jobs. spu/job.h describes the protocol. */
 #define _POSIX_C_SOURCE 200112L
-#include <errno.h>
-#include <libspe2.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "bytes.h"
-#include "internal.h"
-#include "job.h"
-
-typedef struct {
-    spe_job job;
-    spe_context_ptr_t context;
-    unsigned entry;
-    int returned, error;
-    spe_stop_info_t stop;
-} member;
-
-/* The contexts are a gang, which the kernel schedules together. All run in every batch. */
-struct spe_team {
-    member member[CELLHASH_MAX_SPES];
-    unsigned size;
-    spe_gang_context_ptr_t gang;
-    pthread_mutex_t lock;
-    spe_program_handle_t program;
-    const core *loaded;
-    uint64_t ticks;
-};
-
-int cellhash_have_real_spes(void)
-{
-    /* Asking libspe2 on a machine without SPEs would make it print. */
-    return REAL_SPES && access("/sys/devices/system/spu", R_OK) == 0;
-}
-
-static void *allocate_lines(uint64_t size)
-{
-    void *memory;
-    return size == (size_t)size && posix_memalign(&memory, 128, (size_t)size) == 0 ? memory : NULL;
-}
-
-void cellhash_spe_close(spe_team *team)
-{
-    for (unsigned i = 0; i < team->size; i++)
-        spe_context_destroy(team->member[i].context);
-    if (team->gang)
-        spe_gang_context_destroy(team->gang);
-    pthread_mutex_destroy(&team->lock);
-    free(team);
-}
-
-cellhash_status cellhash_spe_open(spe_team **opened, unsigned workers)
-{
-    if (REAL_SPES && !cellhash_have_real_spes())
-        return cellhash_fail(CELLHASH_NO_BACKEND, "this machine has no SPEs");
-    if (workers > CELLHASH_MAX_SPES)
-        return cellhash_fail(CELLHASH_BAD_ARGUMENT, "%u SPEs were asked for; the most is %d",
-                             workers, CELLHASH_MAX_SPES);
-    if (!workers) {
-        const int usable = spe_cpu_info_get(SPE_COUNT_USABLE_SPES, -1);
-        if (usable < 1)
-            return cellhash_fail(CELLHASH_NO_BACKEND, "this machine has no usable SPEs");
-        workers = usable < CELLHASH_MAX_SPES ? (unsigned)usable : CELLHASH_MAX_SPES;
-    }
-    spe_team *team = allocate_lines(sizeof *team);
-    if (!team)
-        return cellhash_out_of_memory();
-    memset(team, 0, sizeof *team);
-    pthread_mutex_init(&team->lock, NULL);
-    team->gang = spe_gang_context_create(0);
-    /* With events enabled, a bad DMA is an error return and not a signal. */
-    while (team->gang && team->size < workers &&
-           (team->member[team->size].context = spe_context_create(SPE_EVENTS_ENABLE, team->gang)) !=
-               NULL)
-        team->size++;
-    if (team->size < workers) {
-        cellhash_fail(CELLHASH_NO_BACKEND,
-                      "cannot create SPE context %u of %u (is spufs mounted on /spu?): %s",
-                      team->size + 1, workers, strerror(errno));
-        cellhash_spe_close(team);
-        return CELLHASH_NO_BACKEND;
-    }
-    *opened = team;
-    return CELLHASH_OK;
-}
-
-static cellhash_status load(spe_team *team, const core *c)
-{
-    if (team->loaded == c)
-        return CELLHASH_OK;
-    team->loaded = NULL;
-    team->program = (spe_program_handle_t){sizeof team->program, (void *)c->image, NULL};
-    for (unsigned i = 0; i < team->size; i++) {
-        if (spe_program_load(team->member[i].context, &team->program) != 0)
-            return cellhash_fail(CELLHASH_DEVICE_FAILED, "cannot load the SPU image %s: %s",
-                                 c->name, strerror(errno));
-        team->member[i].entry = SPE_DEFAULT_ENTRY;
-    }
-    team->loaded = c;
-    return CELLHASH_OK;
-}
+#include "spe_team.h"
 
 static void put32(uint32_t *field, size_t value) { store_be32((uint8_t *)field, (uint32_t)value); }
 static void put_address(uint64_t *field, const void *p)
@@ -143,82 +45,65 @@ static void write_jobs(spe_team *team, const request *r, const spe_batch *b)
         put32(&job->record_bytes, b->record_bytes);
         put32(&job->algorithm.digest_bytes, r->algorithm->variant.digest_bytes);
         put32(&job->algorithm.parameter, r->algorithm->variant.parameter);
+        job->ticks = UINT64_MAX; /* an SPE overwrites this last, which makes it a receipt */
         memcpy(job->start, r->saved, saved_bytes);
     }
 }
 
-static void run_member(void *context, unsigned w)
-{
-    member *m = &((spe_team *)context)->member[w];
-    __sync_synchronize();
-    do {
-        spe_stop_info_t event;
-        m->stop.stop_reason = 0;
-        m->returned = spe_context_run(m->context, &m->entry, 0, &m->job, NULL, &m->stop);
-        m->error =
-            m->stop.stop_reason == SPE_RUNTIME_FATAL ? m->stop.result.spe_runtime_fatal : errno;
-        /* Each stop is also queued as an event. Before 2.2.80-129, a full queue blocks for good. */
-        spe_stop_info_read(m->context, &event);
-    } while (m->returned < 0 && m->error == EINTR);
-    __sync_synchronize();
-}
-
-static const char *why_it_stopped(const member *m)
-{
-    switch (m->stop.stop_reason) {
-    case SPE_RUNTIME_ERROR:
-        return m->stop.result.spe_runtime_error & SPE_SPU_HALT ? "it halted"
-                                                               : "it met an invalid instruction";
-    case SPE_RUNTIME_EXCEPTION:
-        return "a DMA failed (is every message in readable memory?)";
-    default:
-        return m->returned < 0 ? strerror(m->error) : "it stopped early";
-    }
-}
-
-static cellhash_status run_jobs(spe_team *team)
+static cellhash_status run_jobs(spe_team *team, const request *r, const spe_batch *b)
 {
     uint64_t slowest = 0;
-    cellhash_run_workers(team->size, run_member, team);
+    TRY(cellhash_team_load(team, r->algorithm->core->image, r->algorithm->core->name));
+    write_jobs(team, r, b);
+    TRY(cellhash_team_run(team));
     for (unsigned w = 0; w < team->size; w++) {
-        const member *m = &team->member[w];
-        if (m->returned != JOB_DONE) {
-            team->loaded = NULL; /* the next batch starts all afresh */
-            return cellhash_fail(CELLHASH_DEVICE_FAILED, "SPE %u did not finish its job: %s", w,
-                                 why_it_stopped(m));
-        }
-        const uint64_t ticks = load_be64((const uint8_t *)&m->job.ticks);
+        const uint64_t ticks = load_be64((const uint8_t *)&team->member[w].job.ticks);
+        if (ticks == UINT64_MAX)
+            return cellhash_fail(CELLHASH_DEVICE_FAILED,
+                                 "SPE %u did not finish its job: it left no receipt", w);
         slowest = ticks > slowest ? ticks : slowest;
     }
+    pthread_mutex_lock(&team->lock);
     team->ticks += slowest;
+    pthread_mutex_unlock(&team->lock);
     return CELLHASH_OK;
+}
+
+/* A failed SPE may have transfers queued, which must not outlive the memory that they go to. */
+static void abandon(spe_team *team, const request *r, cellhash_status status)
+{
+    char cause[256];
+    snprintf(cause, sizeof cause, "%s", cellhash_error());
+    if (r->secret && team->gang)
+        cellhash_team_erase(team);
+    cellhash_team_disband(team);
+    cellhash_fail(status, "%s", cause);
 }
 
 static cellhash_status run_batch(spe_team *team, const request *r, const spe_batch *b)
 {
-    pthread_mutex_lock(&team->lock);
-    cellhash_status status = load(team, r->algorithm->core);
-    if (status == CELLHASH_OK) {
-        write_jobs(team, r, b);
-        status = run_jobs(team);
-    }
-    pthread_mutex_unlock(&team->lock);
+    const cellhash_status status = run_jobs(team, r, b);
+    if (status != CELLHASH_OK)
+        abandon(team, r, status);
     for (size_t i = 0; status == CELLHASH_OK && i < r->count; i++)
         memcpy(r->results + message_at(b->shares.indices, i) * r->result_stride,
                b->records + i * b->record_bytes, r->result_bytes);
+    if (r->secret)
+        cellhash_wipe(b->records, r->count * b->record_bytes);
     return status;
 }
 
-cellhash_status cellhash_spe_run(spe_team *team, const request *r)
+static cellhash_status run_stage(void *context, const request *r)
 {
+    spe_team *team = context;
     spe_batch b;
     cellhash_status status = cellhash_share_out(r, team->size, &b.shares);
     if (status != CELLHASH_OK)
         return status;
     b.record_bytes = r->saved_stride ? SAVED_HEADER_BYTES + r->algorithm->core->state_bytes
                                      : WHOLE_QUADS(r->result_bytes);
-    b.tasks = allocate_lines((uint64_t)r->count * sizeof *b.tasks);
-    b.records = allocate_lines((uint64_t)r->count * b.record_bytes);
+    b.tasks = cellhash_allocate_lines((uint64_t)r->count * sizeof *b.tasks);
+    b.records = cellhash_allocate_lines((uint64_t)r->count * b.record_bytes);
     status = b.tasks && b.records ? run_batch(team, r, &b) : cellhash_out_of_memory();
     free(b.records);
     free(b.tasks);
@@ -226,32 +111,19 @@ cellhash_status cellhash_spe_run(spe_team *team, const request *r)
     return status;
 }
 
-/* The simulator has a PS3's rates. A Cell's kernel states its own. */
-static void read_rates(double *timebase, double *clock)
+cellhash_status cellhash_spe_run(spe_team *team, const request *r)
 {
-    char line[128];
-    FILE *info = REAL_SPES ? fopen("/proc/cpuinfo", "r") : NULL;
-    *timebase = 79.8e6;
-    *clock = 40 * *timebase;
-    while (info && fgets(line, sizeof line, info)) {
-        const char *colon = strchr(line, ':');
-        if (colon && strncmp(line, "timebase", 8) == 0)
-            *timebase = strtod(colon + 1, NULL);
-        if (colon && strncmp(line, "clock", 5) == 0)
-            *clock = 1e6 * strtod(colon + 1, NULL);
+    TRY(cellhash_team_take(team));
+    cellhash_status status = cellhash_run_in_turn(r, run_stage, team);
+    if (r->secret) {
+        const cellhash_status erased = team->gang ? cellhash_team_erase(team) : CELLHASH_OK;
+        if (erased != CELLHASH_OK)
+            cellhash_team_disband(team);
+        status = status == CELLHASH_OK ? erased : status;
+        for (unsigned w = 0; w < team->size; w++)
+            cellhash_wipe(team->member[w].job.start, sizeof team->member[w].job.start);
+        cellhash_wipe_traces();
     }
-    if (info)
-        fclose(info);
-}
-
-void cellhash_spe_usage(spe_team *team, cellhash_usage *usage)
-{
-    double timebase, clock;
-    read_rates(&timebase, &clock);
-    pthread_mutex_lock(&team->lock);
-    const double ticks = (double)team->ticks;
-    pthread_mutex_unlock(&team->lock);
-    *usage = (cellhash_usage){CELLHASH_SPE,     team->size,
-                              !REAL_SPES,       (uint64_t)(ticks * (clock / timebase)),
-                              ticks / timebase, "spu"};
+    cellhash_team_release(team);
+    return status;
 }

@@ -4,6 +4,9 @@
 
 #include "internal.h"
 
+/* More than the deepest call of a back end takes. tests/reliability/secrets.c holds it to that. */
+enum { STACK_BYTES = 64 * 1024 };
+
 void cellhash_wipe(void *memory, size_t bytes)
 {
     if (!memory)
@@ -17,4 +20,29 @@ void cellhash_discard(void *memory, size_t bytes)
 {
     cellhash_wipe(memory, bytes);
     free(memory);
+}
+
+/* The next signal or lazy binding would write them to the stack. None of these is callee-saved. */
+static void wipe_vector_registers(void)
+{
+#define CLEAR(numbers, instruction) \
+    __asm__ volatile(".irp n," numbers "\n" instruction "\n.endr" ::: "memory")
+#define HIGH "16,17,18,19,20,21,22,23,24,25,26,27,28,29,30,31"
+#if defined __x86_64__
+    if (__builtin_cpu_supports("avx512f"))
+        CLEAR(HIGH, "vpxord %%zmm\\n,%%zmm\\n,%%zmm\\n");
+    if (__builtin_cpu_supports("avx"))
+        __asm__ volatile("vzeroall" ::: "memory");
+    else
+        CLEAR("0,1,2,3,4,5,6,7,8,9,10,11,12,13,14,15", "pxor %%xmm\\n,%%xmm\\n");
+#elif defined __aarch64__
+    CLEAR("0,1,2,3,4,5,6,7," HIGH, "movi v\\n\\().16b,0");
+#endif
+}
+
+__attribute__((noinline)) void cellhash_wipe_traces(void)
+{
+    uint8_t below[STACK_BYTES];
+    wipe_vector_registers();
+    cellhash_wipe(below, sizeof below);
 }

@@ -1,8 +1,9 @@
 /* Sharing a batch among workers, and running them. */
-#include <pthread.h>
+#define _POSIX_C_SOURCE 200112L
 #include <stdlib.h>
+#include <time.h>
 
-#include "internal.h"
+#include "interrupt.h"
 
 typedef struct {
     uint64_t bits;
@@ -77,10 +78,26 @@ cellhash_status cellhash_share_out(const request *r, unsigned workers, shares *o
     return CELLHASH_OK;
 }
 
+void cellhash_wait_briefly(pthread_cond_t *condition, pthread_mutex_t *lock)
+{
+    const double end = cellhash_seconds() + 0.02;
+    struct timespec deadline;
+    deadline.tv_sec = (time_t)end;
+    deadline.tv_nsec = (long)((end - (double)deadline.tv_sec) * 999e6);
+    pthread_cond_timedwait(condition, lock, &deadline);
+}
+
 typedef struct {
-    pthread_t thread;
     void (*work)(void *context, unsigned w);
     void *context;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    unsigned finished;
+} crew;
+
+typedef struct {
+    pthread_t thread;
+    crew *crew;
     unsigned number;
     int started;
 } worker;
@@ -88,23 +105,54 @@ typedef struct {
 static void *worker_main(void *argument)
 {
     const worker *w = argument;
-    w->work(w->context, w->number);
+    crew *c = w->crew;
+    c->work(c->context, w->number);
+    pthread_mutex_lock(&c->lock);
+    c->finished++;
+    pthread_cond_signal(&c->changed);
+    pthread_mutex_unlock(&c->lock);
     return NULL;
 }
 
+static int all_finish_soon(crew *c, unsigned started)
+{
+    pthread_mutex_lock(&c->lock);
+    if (c->finished < started)
+        cellhash_wait_briefly(&c->changed, &c->lock);
+    const int all = c->finished == started;
+    pthread_mutex_unlock(&c->lock);
+    return all;
+}
+
 /* Threads last for one batch, so none is alive when the caller forks. */
-void cellhash_run_workers(unsigned workers, void (*work)(void *context, unsigned w), void *context)
+void cellhash_run_and_watch(unsigned workers, void (*work)(void *context, unsigned w),
+                            void (*idle)(void *context), void *context)
 {
     worker team[CELLHASH_MAX_THREADS];
+    crew c = {work, context, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, 0};
+    unsigned started = 0;
     for (unsigned w = 0; w < workers; w++) {
-        team[w] = (worker){.work = work, .context = context, .number = w};
+        team[w] = (worker){.crew = &c, .number = w};
         team[w].started =
             w > 0 && pthread_create(&team[w].thread, NULL, worker_main, &team[w]) == 0;
+        started += (unsigned)team[w].started;
     }
-    for (unsigned w = 0; w < workers; w++) {
+    for (unsigned w = 0; w < workers; w++)
+        if (!team[w].started)
+            work(context, w);
+    while (idle && !all_finish_soon(&c, started))
+        idle(context);
+    for (unsigned w = 0; w < workers; w++)
         if (team[w].started)
             pthread_join(team[w].thread, NULL);
-        else
-            work(context, w);
-    }
+    pthread_cond_destroy(&c.changed);
+    pthread_mutex_destroy(&c.lock);
+}
+
+void cellhash_run_workers(unsigned workers, void (*work)(void *context, unsigned w), void *context)
+{
+    if (workers == 1)
+        work(context, 0);
+    else
+        cellhash_run_and_watch(workers, work, NULL, context);
 }

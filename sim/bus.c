@@ -44,6 +44,7 @@ struct seat {
     struct request *queue[MFC_QUEUE];
     uint64_t posted, booked, awaited; /* tickets */
     struct engine engines[2];
+    uint32_t delay;
     uint64_t tag_done[MFC_TAGS], tag_barrier[MFC_TAGS], all_done, all_barrier;
 };
 
@@ -127,6 +128,10 @@ static void book(struct seat *seat, struct request *request)
     if (request->order == ORDER_FENCE)
         start = later(start, seat->tag_done[tag]);
     uint64_t finish = stream(seat, request, start);
+    if (seat->delay) {
+        const uint64_t mixed = (request->ticket + seat->delay) * UINT64_C(0x9e3779b97f4a7c15);
+        finish += ((mixed ^ mixed >> 29) * UINT64_C(0xbf58476d1ce4e5b9) >> 32) % seat->delay;
+    }
     seat->tag_done[tag] = later(seat->tag_done[tag], finish);
     seat->all_done = later(seat->all_done, finish);
     seat->bus->horizon = later(seat->bus->horizon, finish);
@@ -263,6 +268,13 @@ void spusim_bus_leave(struct seat *seat, uint64_t now)
     bus->horizon = later(bus->horizon, seat->promise);
     book_all(bus);
     pthread_mutex_unlock(&bus->lock);
+}
+
+void spusim_bus_delay(struct seat *seat, uint32_t cycles)
+{
+    pthread_mutex_lock(&seat->bus->lock);
+    seat->delay = cycles;
+    pthread_mutex_unlock(&seat->bus->lock);
 }
 
 void spusim_bus_progress(struct seat *seat, uint64_t now)

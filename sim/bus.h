@@ -44,6 +44,9 @@ void spusim_bus_expect(struct seat *seat);
 void spusim_bus_enter(struct seat *seat, uint64_t now, int resuming);
 void spusim_bus_leave(struct seat *seat, uint64_t now);
 
+/* Makes each of the seat's later requests late by a pseudorandom number of cycles below this. */
+void spusim_bus_delay(struct seat *seat, uint32_t cycles);
+
 /* Promises that the seat will post nothing before `now`. */
 void spusim_bus_progress(struct seat *seat, uint64_t now);
 

@@ -9,6 +9,7 @@
 
 enum {
     QUANTUM = 8192, /* cycles between reports of progress to the other SPEs */
+    PREEMPTION_QUANTA = 16,
     STACK_TOP = 0x3fff0,
     STOP_EXIT = 0x2000,
     STOP_CALL = 0x2100,
@@ -62,6 +63,11 @@ void spusim_destroy(spusim *spu)
     spusim_free_arena(&spu->arena);
     pthread_cond_destroy(&spu->mailboxes.changed);
     pthread_mutex_destroy(&spu->mailboxes.lock);
+    /* As a kernel scrubs a context. The call is indirect so that no compiler leaves it out. */
+    void *(*volatile fill)(void *, int, size_t) = memset;
+    fill(spu->reg, 0, sizeof spu->reg);
+    if (spu->ls)
+        fill(spu->ls, 0, SPUSIM_LS_BYTES);
     free(spu->functions);
     free(spu->ls);
     free(spu);
@@ -280,6 +286,9 @@ spusim_stop spusim_run(spusim *spu, uint64_t cycles)
         if (spu->cycle >= report) {
             spusim_bus_progress(spu->seat, spu->cycle);
             spusim_mfc_land_old(spu);
+            if (spu->preempt && report / QUANTUM % PREEMPTION_QUANTA == 0 &&
+                spu->preempt(spu->preempt_user))
+                break;
         }
     }
     /* The MFC goes on while the SPU stands still. */

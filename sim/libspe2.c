@@ -9,8 +9,9 @@
 
 #include "runs.h"
 #include "spu.h"
+#include "trouble.h"
 
-enum { PS3_SPES = 6, ISOLATION_STOP = 0x2200, LOADER_STUB = 0x3ff80, MAX_IMAGE_BYTES = 1 << 28 };
+enum { ISOLATION_STOP = 0x2200, LOADER_STUB = 0x3ff80, MAX_IMAGE_BYTES = 1 << 28 };
 
 struct spe_context {
     spusim *spu;
@@ -38,8 +39,9 @@ int spe_cpu_info_get(int info_requested, int cpu_node)
     case SPE_COUNT_PHYSICAL_CPU_NODES:
         return 1;
     case SPE_COUNT_PHYSICAL_SPES:
-    case SPE_COUNT_USABLE_SPES:
         return PS3_SPES;
+    case SPE_COUNT_USABLE_SPES:
+        return spusim_usable_spes();
     case SPE_CPU_TYPE:
         return SPE_CPU_IS_CELLBE;
     default:
@@ -122,6 +124,8 @@ spe_context_ptr_t spe_context_create(unsigned int flags, spe_gang_context_ptr_t 
 {
     if (flags & (SPE_ISOLATE | SPE_ISOLATE_EMULATE))
         return fail_pointer(ENODEV);
+    if (!spusim_admit_context())
+        return fail_pointer(EBUSY);
     spe_context_ptr_t spe = malloc(sizeof *spe);
     struct bus *bus = gang ? (struct bus *)gang : spusim_bus_create();
     spusim *spu = spe && bus ? spusim_create_on(bus) : NULL;
@@ -129,6 +133,7 @@ spe_context_ptr_t spe_context_create(unsigned int flags, spe_gang_context_ptr_t 
         spusim_bus_release(bus);
     if (!spu) {
         free(spe);
+        spusim_dismiss_context();
         return fail_pointer(ENOMEM);
     }
     spu->memory.host = 1;
@@ -147,7 +152,14 @@ int spe_context_destroy(spe_context_ptr_t spe)
         return fail(ESRCH);
     spusim_destroy(spe->spu);
     free(spe);
+    spusim_dismiss_context();
     return 0;
+}
+
+void spusim_set_preemption(struct spe_context *spe, int (*preempt)(void *user), void *user)
+{
+    spe->spu->preempt = preempt;
+    spe->spu->preempt_user = user;
 }
 
 int spe_program_load(spe_context_ptr_t spe, spe_program_handle_t *program)
@@ -156,6 +168,8 @@ int spe_program_load(spe_context_ptr_t spe, spe_program_handle_t *program)
         return fail(ESRCH);
     if (!program || !program->elf_image)
         return fail(EINVAL);
+    if (spusim_load_fails())
+        return fail(EIO);
     /* A handle does not say how long its image is. */
     if (spusim_load(spe->spu, program->elf_image, MAX_IMAGE_BYTES) != 0) {
         spusim_record_fault(spe->spu->message);
@@ -176,12 +190,32 @@ static void start(spe_context_ptr_t spe, unsigned runflags, void *argp, void *en
     memset(spu->ls + LOADER_STUB, 0, SPUSIM_LS_BYTES - LOADER_STUB);
 }
 
+static spusim_stop run_into_trouble(spusim *spu, const spusim_trouble *trouble)
+{
+    const uint64_t began = spu->cycle;
+    const spusim_stop stop = spusim_run(spu, trouble->after_cycles);
+    if (stop.reason == SPUSIM_STOPPED || stop.reason == SPUSIM_EXITED)
+        spusim_check_puts(spu);
+    if (stop.reason != SPUSIM_RUNNING)
+        return spu->stop;
+    spusim_mfc_drain(spu);
+    if (spu->cycle - began < trouble->after_cycles) /* it was preempted */
+        return spu->stop;
+    if (trouble->reason >= SPUSIM_HALTED)
+        spusim_fault(spu, trouble->reason, spu->pc, "an injected fault");
+    else if (!faulted(spu))
+        spu->stop = (spusim_stop){trouble->reason, trouble->code, spu->pc};
+    return spu->stop;
+}
+
 static spusim_stop run_until_stopped(spusim *spu)
 {
+    const spusim_trouble trouble = spusim_trouble_of_next_run();
+    spusim_bus_delay(spu->seat, trouble.dma_delay);
     for (int resuming = 0;; resuming = 1) {
         spusim_forget_pages(&spu->memory);
         spusim_bus_enter(spu->seat, spu->cycle, resuming);
-        spusim_stop stop = spusim_run(spu, NEVER);
+        spusim_stop stop = run_into_trouble(spu, &trouble);
         spusim_bus_leave(spu->seat, spu->cycle);
         if (stop.reason != SPUSIM_WAITING)
             return stop;
@@ -248,6 +282,8 @@ static int run(spe_context_ptr_t spe, unsigned int *entry, unsigned int runflags
     spusim_stop stop = run_until_stopped(spu);
     spusim_record_run(spu->functions, spu->function_count);
     *entry = spu->pc;
+    if (stop.reason == SPUSIM_RUNNING)
+        return stopped(info, SPE_RUNTIME_FATAL, EINTR, -1, EFAULT);
 
     int code = (int)stop.code;
     if (stop.reason == SPUSIM_EXITED)

@@ -16,6 +16,11 @@ static struct row {
     char name[];
 } * profile;
 
+/* A child must not inherit the lock from a thread that it lacks. */
+static void hold(void) { pthread_mutex_lock(&lock); }
+static void let_go(void) { pthread_mutex_unlock(&lock); }
+__attribute__((constructor)) static void guard_forks(void) { pthread_atfork(hold, let_go, let_go); }
+
 static void add(spusim_stats *sum, const spusim_stats *part)
 {
     for (int i = 0; i < SPUSIM_COUNTERS; i++)

@@ -83,7 +83,7 @@ struct command {
 struct claim {
     uint64_t serial;
     uint32_t lsa, size, pc;
-    uint8_t tag, incoming;
+    uint8_t tag, incoming, put; /* a get's list is neither */
 };
 
 enum { MAX_CLAIMS = 127 };
@@ -136,6 +136,8 @@ void spusim_atomic(spusim *spu, enum atomic command, uint64_t ea, uint32_t lsa);
 
 void spusim_claim(spusim *spu, const struct command *command, uint32_t lsa, uint32_t size,
                   int incoming);
+/* Faults if the program has not seen every put complete. */
+void spusim_check_puts(spusim *spu);
 void spusim_release_claims(spusim *spu, uint32_t tags, uint64_t before_serial);
 /* The slow paths for watched quadwords. They return nonzero if the span must end here. */
 int spusim_watched_load(spusim *spu, uint32_t address, uint32_t pc);
@@ -311,6 +313,8 @@ struct spusim {
 
     unsigned flags;
     int no_callbacks;
+    int (*preempt)(void *user);
+    void *preempt_user;
     spusim_writer *writer;
     void *writer_user;
 };

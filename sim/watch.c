@@ -58,8 +58,9 @@ void spusim_claim(spusim *spu, const struct command *command, uint32_t lsa, uint
         memmove(mfc->claims, mfc->claims + 1, --mfc->claim_count * sizeof mfc->claims[0]);
     }
     struct claim *claim = &mfc->claims[mfc->claim_count++];
-    *claim = (struct claim){command->serial,  lsa, size, command->pc, command->request.tag,
-                            (uint8_t)incoming};
+    *claim = (struct claim){
+        command->serial,     lsa, size, command->pc, command->request.tag, (uint8_t)incoming,
+        command->request.put};
     mark(spu, claim, 1);
 }
 
@@ -75,6 +76,18 @@ void spusim_release_claims(spusim *spu, uint32_t tags, uint64_t before_serial)
             mfc->claims[kept++] = *claim;
     }
     mfc->claim_count = kept;
+}
+
+void spusim_check_puts(spusim *spu)
+{
+    const struct mfc *mfc = &spu->mfc;
+    for (const struct claim *c = mfc->claims; c < mfc->claims + mfc->claim_count; c++)
+        if (c->put)
+            spusim_fault(
+                spu, SPUSIM_DMA_RACE, spu->stop.address,
+                "stopped with a put in flight: the PPU may read memory before the transfer "
+                "from 0x%05x (tag %u, queued at 0x%05x) has reached it",
+                (unsigned)c->lsa, c->tag, (unsigned)c->pc);
 }
 
 int spusim_watched_load(spusim *spu, uint32_t address, uint32_t pc)

@@ -18,7 +18,8 @@ SPU_HEADERS = $(wildcard kernels/*.h spu/*.h)
 BALANCER_SOURCES = $(wildcard spu/balancer/*.py)
 IMAGE_SOURCES = $(sort $(wildcard kernels/*.c spu/*.c spu/*.S) $(SPU_HEADERS) $(BALANCER_SOURCES) \
 	kernels/cores.mk spu/spu.mk)
-FRESH_IMAGES = $(CORES:%=$(SPU_BUILD)/images/%.elf)
+PROGRAMS = $(CORES) erase
+FRESH_IMAGES = $(PROGRAMS:%=$(SPU_BUILD)/images/%.elf)
 
 .PHONY: toolchain have-spu-cc images check-images
 .PRECIOUS: $(SPU_BUILD)/%.gcc.s $(SPU_BUILD)/%.kernel.s $(SPU_BUILD)/%.runtime.o $(SPU_BUILD)/%.debug.elf
@@ -50,14 +51,17 @@ $(SPU_BUILD)/%.runtime.o: spu/runtime.c $(SPU_HEADERS) kernels/cores.mk spu/spu.
 $(SPU_BUILD)/%.debug.elf: spu/start.S $(SPU_BUILD)/%.runtime.o $(SPU_BUILD)/%.kernel.s
 	$(call say,SPU-LD)$(SPU_CC) -nostdlib $^ -o $@
 
+$(SPU_BUILD)/erase.debug.elf: spu/erase.S | have-spu-cc
+	$(call say,SPU-LD)$(SPU_CC) -nostdlib $< -o $@
+
 $(SPU_BUILD)/images/%.elf: $(SPU_BUILD)/%.debug.elf
 	@$(SPU_CC:gcc=strip) -R .comment -R .note.spu_name $< -o $@ && chmod a-x $@
 
 # Replaces the shipped images, and records what they were made from.
 images: $(FRESH_IMAGES)
-	@rm -f $(filter-out $(CORES:%=spu/images/%.elf),$(wildcard spu/images/*.elf))
+	@rm -f $(filter-out $(PROGRAMS:%=spu/images/%.elf),$(wildcard spu/images/*.elf))
 	@for image in $^; do cmp -s $$image spu/images/$${image##*/} || cp $$image spu/images; done
-	@sha256sum $(IMAGE_SOURCES) $(sort $(CORES:%=spu/images/%.elf)) >spu/images/MANIFEST
+	@sha256sum $(IMAGE_SOURCES) $(sort $(PROGRAMS:%=spu/images/%.elf)) >spu/images/MANIFEST
 
 check-images: $(FRESH_IMAGES)
 	@for image in $^; do cmp $$image spu/images/$${image##*/} || exit 1; done

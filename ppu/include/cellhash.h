@@ -39,13 +39,26 @@ typedef enum {
     CELLHASH_UNKNOWN_ALGORITHM = 2,
     CELLHASH_NO_BACKEND = 3, /* the back end that was named is not available */
     CELLHASH_NO_MEMORY = 4,
-    CELLHASH_DEVICE_FAILED = 5 /* an SPE did not start, or stopped in mid-job */
+    CELLHASH_DEVICE_FAILED = 5, /* an SPE did not start, or stopped in mid-job */
+    CELLHASH_INTERRUPTED = 6    /* the thread's poll asked for it */
 } cellhash_status;
 
 /* One line on why this thread's latest failed call failed. Valid until its next call. */
 CELLHASH_API const char *cellhash_error(void);
 
-/* ---- Algorithms. They are constant and are never freed. */
+/* ---- Stopping a long call */
+
+typedef struct {
+    int (*should_stop)(void *context); /* NULL for no poll, which is how a thread starts */
+    void *context;
+} cellhash_poll;
+
+/* Sets this thread's poll, and returns the one before it. While the thread is in a call that
+ * hashes, it calls should_stop(context) about ten times a second, and a nonzero answer ends the
+ * call with CELLHASH_INTERRUPTED. A poll may call the library, but must return. */
+CELLHASH_API cellhash_poll cellhash_set_poll(cellhash_poll poll);
+
+/* ---- Algorithms. They are constant and are never freed. Of NULL, a name is "" and a number 0. */
 
 typedef struct cellhash_algorithm cellhash_algorithm;
 

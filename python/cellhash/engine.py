@@ -23,7 +23,13 @@ Out = TypeVar("Out", bound="Buffer")
 BACKENDS = ("auto", "spe", "cpu", "gpu")
 
 SLICE_MESSAGES = 65_536
-"""The CPU gets this many at a time, which bounds the memory used and lets Ctrl-C through."""
+"""The CPU gets this many at a time, which bounds the memory used."""
+
+MAX_DIGEST_BYTES = 1 << 32
+"""Of SHAKE's output, in one call."""
+
+_SPE_SLICE = 1 << 19
+"""SPEs take a batch as one job, unless it is so large that sorting it would hold up Ctrl-C."""
 
 _ONE_THREAD_SLICE = 4096
 """With no threads to repay, a slice that stays in the cache is faster."""
@@ -59,6 +65,8 @@ def output_size(algorithm: Algorithm, digest_size: int | None) -> int:
         raise UsageError(
             f"a {algorithm.name} digest has {algorithm.digest_size} bytes, not {digest_size}"
         )
+    if digest_size > MAX_DIGEST_BYTES:
+        raise UsageError(f"one call gives at most 4 GiB of output, not {digest_size} bytes")
     return digest_size
 
 
@@ -79,7 +87,7 @@ class Engine:
         if usage.backend == "cpu":
             self._slice = _ONE_THREAD_SLICE if usage.workers == 1 else SLICE_MESSAGES
         else:
-            self._slice = 0  # SPEs take a batch as one job
+            self._slice = _SPE_SLICE
 
     def __reduce__(self) -> tuple[type["Engine"], tuple[object, ...]]:
         return type(self), self._arguments

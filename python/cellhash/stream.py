@@ -11,15 +11,26 @@ from cellhash.engine import Backend, Bytes, Engine, engine_for, output_size
 from cellhash.errors import UsageError
 from cellhash.names import ALGORITHMS, resolve
 
+MAX_STREAMS = 1 << 24
+
 
 class Streams:
-    """Several messages that grow side by side, so that they share the lanes."""
+    """Several messages that grow side by side, so that they share the lanes.
+
+    Their states are wiped when the object is freed.
+    """
+
+    _wipe = staticmethod(_native.wipe_streams)  # the module's names may be gone at exit
 
     def __init__(self, engine: Engine, algorithm: str, count: int) -> None:
+        self._states: list[bytearray] = []
         self.algorithm = ALGORITHMS[resolve(algorithm)]
         self._engine = engine
         self._states = [_native.new_stream(self.algorithm.name) for _ in range(count)]
         self._lock = threading.Lock()
+
+    def __del__(self) -> None:
+        self._wipe(self._states)
 
     def __len__(self) -> int:
         return len(self._states)
@@ -104,8 +115,8 @@ def new_many(
     name: str, count: int, *, backend: Backend = "auto", workers: int | None = None
 ) -> Streams:
     """Start `count` hashes, to be updated together."""
-    if count < 0:
-        raise UsageError(f"cannot have {count} streams")
+    if not 0 <= count <= MAX_STREAMS:
+        raise UsageError(f"cannot have {count} streams; the most is {MAX_STREAMS}")
     return Streams(engine_for(backend, workers), name, count)
 
 

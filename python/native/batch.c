@@ -65,9 +65,10 @@ static Py_ssize_t hash_slice(batch *job, Py_ssize_t first, char *digests)
     const Py_ssize_t count = take_slice(&job->input, first);
     if (count < 0 || (first && PyErr_CheckSignals() < 0))
         return -1;
-    PyThreadState *thread = PyEval_SaveThread();
+    unlocked gil;
+    release_gil(&gil);
     const cellhash_status status = operate(job, (size_t)count, digests);
-    PyEval_RestoreThread(thread);
+    retake_gil(&gil);
     if (status == CELLHASH_OK)
         return count;
     raise_status(status);
@@ -99,6 +100,8 @@ static PyObject *hash_to_list(batch *job)
     }
     if (list)
         PyObject_GC_Track(list);
+    if (job->operation == HMAC || job->operation == MGF1)
+        cellhash_wipe(digests, (size_t)job->input.capacity * (size_t)job->digest_bytes);
     PyMem_Free(digests);
     return list;
 }

@@ -8,6 +8,8 @@ static const char ENGINE[] = "cellhash.engine";
 
 PyObject *raise_status(cellhash_status status)
 {
+    if (status == CELLHASH_INTERRUPTED) /* the signal's handler has raised already */
+        return NULL;
     if (status == CELLHASH_NO_MEMORY)
         return PyErr_NoMemory();
     PyObject *errors = PyImport_ImportModule("cellhash.errors");
@@ -67,6 +69,17 @@ static PyObject *new_stream(PyObject *module, PyObject *name)
     return PyByteArray_FromStringAndSize((const char *)&stream, sizeof stream);
 }
 
+static PyObject *wipe_streams(PyObject *module, PyObject *list)
+{
+    (void)module;
+    for (Py_ssize_t i = 0; i < PyList_Size(list); i++) {
+        PyObject *stream = PyList_GetItem(list, i);
+        if (PyByteArray_Check(stream))
+            cellhash_wipe(PyByteArray_AsString(stream), (size_t)PyByteArray_Size(stream));
+    }
+    return PyErr_Occurred() ? NULL : Py_NewRef(Py_None);
+}
+
 /* Borrowing a stream's bytearray as a message keeps it in place. The result is to be freed. */
 static cellhash_stream **borrow_streams(borrowed *b, PyObject *iterable)
 {
@@ -92,10 +105,11 @@ static PyObject *update_many(PyObject *module, PyObject *arguments)
     if (ready && b.count != held.count) {
         PyErr_Format(PyExc_ValueError, "there are %zd streams but %zd pieces", held.count, b.count);
     } else if (ready) {
-        PyThreadState *thread = PyEval_SaveThread();
+        unlocked gil;
+        release_gil(&gil);
         const cellhash_status status =
             cellhash_update_many(engine, streams, b.messages, (size_t)b.count);
-        PyEval_RestoreThread(thread);
+        retake_gil(&gil);
         result = status == CELLHASH_OK ? Py_NewRef(Py_None) : raise_status(status);
     }
     PyMem_Free(streams);
@@ -117,10 +131,11 @@ static PyObject *final_many(PyObject *module, PyObject *arguments)
     cellhash_stream **streams = borrow_streams(&held, owners);
     char *digests = streams ? allocate(held.count, (size_t)size) : NULL;
     if (digests) {
-        PyThreadState *thread = PyEval_SaveThread();
+        unlocked gil;
+        release_gil(&gil);
         const cellhash_status status = (squeezing ? cellhash_squeeze_many : cellhash_final_many)(
             engine, streams, (size_t)held.count, digests, (size_t)size);
-        PyEval_RestoreThread(thread);
+        retake_gil(&gil);
         result = status == CELLHASH_OK ? PyList_New(held.count) : raise_status(status);
         if (result && store_digests(result, 0, digests, held.count, size) < 0)
             Py_CLEAR(result);
@@ -186,9 +201,10 @@ static PyObject *usage(PyObject *module, PyObject *capsule)
     (void)module;
     if (!to_engine(capsule, &engine))
         return NULL;
-    PyThreadState *thread = PyEval_SaveThread();
+    unlocked gil;
+    release_gil(&gil);
     cellhash_get_usage(engine, &u);
-    PyEval_RestoreThread(thread);
+    retake_gil(&gil);
     return Py_BuildValue("iINKds", (int)u.backend, u.workers, PyBool_FromLong(u.simulated),
                          (unsigned long long)u.spe_cycles, u.spe_seconds, u.target);
 }
@@ -199,6 +215,7 @@ static PyMethodDef functions[] = {
     {"open_engine", open_engine, METH_VARARGS, NULL},
     {"usage", usage, METH_O, NULL},
     {"new_stream", new_stream, METH_O, NULL},
+    {"wipe_streams", wipe_streams, METH_O, NULL},
     {"update_many", update_many, METH_VARARGS, NULL},
     {"final_many", final_many, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},

@@ -18,6 +18,17 @@ void *allocate(Py_ssize_t count, size_t size);
 int store_digests(PyObject *list, Py_ssize_t first, const char *digests, Py_ssize_t count,
                   Py_ssize_t size);
 
+/* ---- signals.c. A call between these two gives CELLHASH_INTERRUPTED if a signal handler raises.
+ */
+
+typedef struct {
+    PyThreadState *thread;
+    cellhash_poll outer;
+} unlocked;
+
+void release_gil(unlocked *u);
+void retake_gil(unlocked *u);
+
 /* ---- modes.c. These converters fill in a cellhash_hmac_key and a cellhash_chain. */
 
 int to_hmac_key(PyObject *object, void *key);

@@ -31,10 +31,11 @@ static PyObject *prepare_key(PyObject *module, PyObject *arguments)
         return NULL;
     cellhash_hmac_key *key = allocate(1, sizeof *key);
     if (key) {
-        PyThreadState *thread = PyEval_SaveThread();
+        unlocked gil;
+        release_gil(&gil);
         const cellhash_status status =
             cellhash_hmac_prepare(engine, key, algorithm, secret.buf, (size_t)secret.len);
-        PyEval_RestoreThread(thread);
+        retake_gil(&gil);
         capsule = status == CELLHASH_OK ? PyCapsule_New(key, KEY, close_key) : raise_status(status);
         if (!capsule)
             discard_key(key);
@@ -92,10 +93,11 @@ static PyObject *merkle(PyObject *module, PyObject *arguments)
     if (result) {
         char *to = PyBytes_AsString(result);
         chain.digest_bytes = (size_t)size;
-        PyThreadState *thread = PyEval_SaveThread();
+        unlocked gil;
+        release_gil(&gil);
         const cellhash_status status = (to_root ? cellhash_merkle_root : cellhash_merkle_level)(
             engine, &chain, nodes.buf, (size_t)count, (cellhash_odd_node)odd, to);
-        PyEval_RestoreThread(thread);
+        retake_gil(&gil);
         if (status != CELLHASH_OK) {
             Py_CLEAR(result);
             raise_status(status);

@@ -13,5 +13,6 @@ int native_add_files(PyObject *module);
 int native_add_modes(PyObject *module);
 int native_add_timing(PyObject *module);
 int native_add_sim(PyObject *module);
+int native_watch_signals(void);
 
 #endif

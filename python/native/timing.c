@@ -4,6 +4,9 @@
 
 #include <time.h>
 
+/* A batch this large can take long enough for Ctrl-C to matter. */
+enum { POLLED_BYTES = 1 << 20 };
+
 /* docs/usage.md defines both. */
 typedef int single_function(unsigned char *out, const unsigned char *in, unsigned long long inlen);
 typedef int batch_function(unsigned char *out, const unsigned char *const *in,
@@ -32,13 +35,16 @@ static PyObject *time_engine(PyObject *module, PyObject *arguments)
     if (borrow_all(&b, data, offsets, Py_None) == 0 &&
         borrow_output(&digests, out, &b, (Py_ssize_t)size) == 0) {
         cellhash_status status = CELLHASH_OK;
-        PyThreadState *thread = PyEval_SaveThread();
+        unlocked gil;
+        release_gil(&gil);
+        if (b.whole.len < POLLED_BYTES) /* as a C program would call it */
+            cellhash_set_poll(gil.outer);
         const double started = now();
         for (Py_ssize_t call = 0; call < calls && status == CELLHASH_OK; call++)
             status = cellhash_hash_many(engine, algorithm, b.messages, (size_t)b.count, digests.buf,
                                         size);
         const double seconds = now() - started;
-        PyEval_RestoreThread(thread);
+        retake_gil(&gil);
         result = status == CELLHASH_OK ? PyFloat_FromDouble(seconds) : raise_status(status);
         PyBuffer_Release(&digests);
     }

@@ -176,6 +176,29 @@ spusim_stats spusim_take_stats(void);
 /* Copies the message of the latest fault and returns 1, or returns 0 if there has been none. */
 int spusim_last_fault(char text[SPUSIM_TEXT_BYTES]);
 
+/* ---- What a kernel or a failing machine does to libspe2's contexts */
+
+struct spe_context;
+
+/* A run asks preempt(user) every 131,072 cycles, on the thread that runs it. A nonzero answer ends
+ * it with EINTR, as a signal does on a Cell. Cycle counts do not change. Call between runs. */
+void spusim_set_preemption(struct spe_context *spe, int (*preempt)(void *user), void *user);
+
+/* Faults to inject, for tests. Only this call sets them: no variable or file does. Calls are
+ * numbered from 1, from the time that it is made, and 0 means none. */
+typedef struct {
+    unsigned missing_spes; /* of the six. If any are, no more contexts than the rest can exist */
+    unsigned failing_load; /* this spe_program_load fails */
+    unsigned failing_run;  /* this spe_context_run ends after... */
+    uint64_t after_cycles; /* ...so many cycles, if it lasts so long, with... */
+    spusim_reason reason;  /* ...a fault; or SPUSIM_STOPPED with `code`; or SPUSIM_RUNNING: EINTR */
+    uint32_t code;
+    uint32_t dma_delay; /* each transfer is late by a pseudorandom number of cycles below this */
+} spusim_trouble;
+
+/* For the whole process. NULL ends the trouble. */
+void spusim_inject(const spusim_trouble *trouble);
+
 #ifdef __cplusplus
 }
 #endif

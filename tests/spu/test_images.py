@@ -18,7 +18,7 @@ def test_the_manifest_matches_every_source_and_image(root):
 
 def test_there_is_one_stripped_image_per_core(root):
     images = {path.stem: path.read_bytes() for path in (root / "spu/images").glob("*.elf")}
-    assert images.keys() == {algorithm.core for algorithm in ALGORITHMS.values()}
+    assert images.keys() == {"erase", *(algorithm.core for algorithm in ALGORITHMS.values())}
     for image in images.values():
         assert b".symtab" not in image
         assert len(image) < 96 * 1024
