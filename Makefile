@@ -8,6 +8,7 @@ make lint, make format                check or apply the style of all code
 make toolchain [TARBALLS=FOLDER]      build spu-gcc into $(TOOLCHAIN)
 make images, make check-images        rebuild the SPU images; ship them, or compare them
 make results, make results-plain      record the simulated figures, and rewrite the docs' tables
+make results-cpu                      record this CPU's speed at eBASH's lengths
 make conformance                      run GCC's own tests on the simulator
 make clean
 endef
@@ -76,6 +77,7 @@ PYTHON_INCLUDE = $(shell "$(PYTHON)" -c 'import sysconfig; print(sysconfig.get_p
 
 extension: $(EXTENSION)
 $(NATIVE_OBJECTS): INCLUDES += -isystem "$(PYTHON_INCLUDE)"
+$(BUILD)/python/native/timing.o: HOST_FLAGS += -DBALANCED=$(if $(filter spu/images,$(IMAGES)),1,$(BALANCE))
 
 # `cellhash sim` needs the simulator on a Cell too. Renaming leaves a process that has the old one loaded unharmed.
 $(EXTENSION): $(NATIVE_OBJECTS) $(LIBRARY_OBJECTS) $(filter-out %/libspe2.o,$(SIM_OBJECTS))

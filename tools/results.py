@@ -1,72 +1,37 @@
-"""Records the simulated figures in results/, and writes the docs' tables from the record.
+"""Records the figures in results/, and writes the docs' tables and chart from the record.
 
-results.py record          bench the shipped images
+results.py record          bench the shipped images in the simulator
 results.py record-plain    bench the package on PYTHONPATH, whose images were not balanced
+results.py record-cpu      bench this machine's CPU at eBASH's lengths
 results.py tables [--check]
 """
 
-import dataclasses
-import json
 import re
 import struct
 import sys
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
 import cellhash_estimator as estimator
-from cellhash.benchmark import PAPER_BYTES, Result, default_count, measure
-from cellhash.commands.bench import PAPER_ALGORITHMS
-from cellhash.engine import Engine
 from cellhash.names import ALGORITHMS
-from cellhash.output import FORMAT
+from cellhash.results import Result, read_results
+from cellhash.sweep import PAPER_ALGORITHMS
 from cellhash_estimator.platform_file import with_settings
+from record import (
+    PS3_SPES,
+    RAGGED_COUNT,
+    RAGGED_MEANS,
+    ROOT,
+    SHORT_BYTES,
+    SIMULATED_FILES,
+    path,
+    record,
+    record_cpu,
+    recorded,
+    usual,
+)
 
-ROOT = Path(__file__).resolve().parent.parent
-PAGES = ("README.md", "docs/spe.md", "docs/cpu.md")
+PAGES = ("README.md", "docs/spe.md", "docs/cpu.md", "docs/benchmarks.md")
 MARKED = re.compile(r"(<!-- results: (.+?) -->\n).*?(<!-- end -->)", re.DOTALL)
-
-SHORT_BYTES = 64
-PS3_SPES = 6
-RAGGED_COUNT = 4096
-RAGGED_MEANS = (1024, 8192)
-
-Batch = tuple[str, int, int, bool, int]
-"""Algorithm, message bytes, messages, ragged, workers."""
-
-
-def usual(name: str, size: int = PAPER_BYTES, workers: int = 1) -> Batch:
-    return (name, size, workers * default_count(size), False, workers)
-
-
-def batches(file: str) -> list[Batch]:
-    if file == "spe":
-        return [usual(name, size) for name in ALGORITHMS for size in (PAPER_BYTES, SHORT_BYTES)]
-    if file == "spe-plain":
-        return [usual(name) for name in PAPER_ALGORITHMS]
-    return [usual(name, workers=PS3_SPES) for name in PAPER_ALGORITHMS] + [
-        (name, mean, RAGGED_COUNT, ragged, 1)
-        for name in PAPER_ALGORITHMS
-        if name != "cubehash-16-1-256"  # the same kernel as cubehash-256, and 32 times the time
-        for mean in RAGGED_MEANS
-        for ragged in (False, True)
-    ]
-
-
-def simulate(batch: Batch) -> Result:
-    """On a new engine, so that the figure does not depend on what ran before."""
-    return measure(Engine("spe", batch[4]), *batch[:4])
-
-
-def record(file: str) -> None:
-    rows = ({"format": FORMAT, **dataclasses.asdict(simulate(batch))} for batch in batches(file))
-    text = ",\n".join(map(json.dumps, rows))
-    (ROOT / f"results/{file}.json").write_text(f"[\n{text}\n]\n")
-
-
-def recorded(file: str) -> dict[Batch, Result]:
-    rows = json.loads((ROOT / f"results/{file}.json").read_text())
-    results = (Result(**{k: v for k, v in row.items() if k != "format"}) for row in rows)
-    return {(r.algorithm, r.message_bytes, r.messages, r.ragged, r.workers): r for r in results}
 
 
 def _speed(result: Result) -> float:
@@ -106,17 +71,34 @@ def _one_name_per_core() -> list[str]:
     return sorted({algorithm.core: algorithm.name for algorithm in ranked}.values())
 
 
-def _peers() -> str:
-    """results/cpu.json is measured beside code that is not in the project, so it is not remade."""
-    cells: dict[str, dict[int, str]] = {}
-    for row in json.loads((ROOT / "results/cpu.json").read_text()):
-        mark = "" if row["multi_stream"] or row["messages"] == 1 else " †"
-        cell = f"{row['bytes_per_second'] / 1e6:,.0f} ({row['speedup']:.2f}){mark}"
-        cells.setdefault(row["algorithm"], {})[row["messages"]] = cell
+def _peer_table(results: Iterable[Result]) -> str:
+    cells: dict[str, dict[int | None, str]] = {}
+    for r in sorted(results, key=lambda r: -(r.speedup or 0)):  # the fastest peer comes last
+        mark = "" if r.multi_stream or r.messages == 1 else " †"
+        cell = f"{r.bytes_per_second / 1e6:,.0f} ({r.speedup:.2f}){mark}"
+        cells.setdefault(r.algorithm, {})[r.messages] = cell
     return _markdown(
         ("Algorithm", "256 × 64 bytes", "16 × 25,600 bytes", "1 × 25,600 bytes"),
         ((name, *(cells[name].get(n, "") for n in (256, 16, 1))) for name in sorted(cells)),
     )
+
+
+def _peers() -> dict[str, str]:
+    """results/cpu.json is measured beside code that is not in the project, so it is not remade.
+
+    "peers" has every machine and target, and "peers avx2" only those with that target.
+    """
+    groups: dict[tuple[str | None, str | None], list[Result]] = {}
+    for result in read_results(path("cpu")):
+        groups.setdefault((result.machine, result.target), []).append(result)
+
+    def show(keys: Sequence[tuple[str | None, str | None]]) -> str:
+        captions = (f"With `{target}`{f' on {name}' if name else ''}:\n\n" for name, target in keys)
+        parts = zip(captions, (_peer_table(groups[key]) for key in keys), strict=True)
+        return "\n".join(caption * (len(keys) > 1) + table for caption, table in parts)
+
+    by_target = {f"peers {t}": show([key for key in groups if key[1] == t]) for _, t in groups}
+    return {"peers": show(list(groups)), **by_target}
 
 
 def tables() -> dict[str, str]:
@@ -158,7 +140,7 @@ def tables() -> dict[str, str]:
         ]
 
     return {
-        "peers": _peers(),
+        **_peers(),
         "headline": _markdown(
             ("Algorithm", "cellhash, simulated", "Paper, published"),
             ((n, f"{_speed(single[usual(n)]):.2f}", _published(n)) for n in PAPER_ALGORITHMS),
@@ -201,8 +183,10 @@ def write_tables(check: bool) -> None:
 if __name__ == "__main__":
     match sys.argv[1:]:
         case ["record"]:
-            record("spe")
-            record("spe-batches")
+            for file in SIMULATED_FILES:
+                record(file)
+        case ["record-cpu"]:
+            record_cpu()
         case ["record-plain"]:
             record("spe-plain")
         case ["tables"] | ["tables", "--check"]:

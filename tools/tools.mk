@@ -4,12 +4,17 @@ C_FILES = $(shell find kernels ppu spu sim python tests tools examples -name '*.
 PYTHON_SOURCES = python/cellhash estimator spu/balancer tools examples setup.py
 PLAIN = $(BUILD)/plain
 
-.PHONY: results results-plain lint format tidy tidy-vectors
+.PHONY: results results-plain results-cpu lint format tidy tidy-vectors
 
 results: setup
 	$(VENV)/bin/python tools/results.py record
 	$(VENV)/bin/python tools/results.py tables
 	$(VENV)/bin/python estimator/update_docs.py
+
+# Measured, so it belongs on a quiet machine.
+results-cpu: setup
+	$(VENV)/bin/python tools/results.py record-cpu
+	$(VENV)/bin/python tools/results.py tables
 
 # The same kernels as spu-gcc alone schedules them, in a copy of the package. This needs the toolchain.
 results-plain: setup

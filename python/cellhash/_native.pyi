@@ -54,6 +54,11 @@ def hash_short_files(
     group: int,
     /,
 ) -> list[tuple[int, bytes] | None]: ...
+
+compiler: str
+balanced: int
+
+def open_counter(type: int, number: int, /) -> int: ...
 def time_engine(
     engine: object, name: str, data: object, offsets: object, out: object, calls: int, /
 ) -> float: ...

@@ -4,102 +4,152 @@ SPEs time themselves with their decrementers, from reading the job to storing th
 figure includes DMA, transposition, padding and finalisation.
 """
 
-import re
-from dataclasses import dataclass
-from pathlib import Path
+import functools
+import statistics
+from collections.abc import Sequence
 
-from cellhash import _native
+from msgspec.structs import replace
+
+import cellhash_estimator as estimator
+from cellhash import _native, machine
 from cellhash.engine import Engine
 from cellhash.errors import CellhashError, UsageError
 from cellhash.peers import Peer
-from cellhash.timing import best_seconds
+from cellhash.results import Result
+from cellhash.stream import new
+from cellhash.timing import Sample, Timer, cycle_counter, quartiles, take_samples
 from cellhash.workload import Workload
 
 PAPER_BYTES = 25_600
 """Bos and Stefan's message length."""
 
+LARGE_BYTES = 1_000_000
+"""From this length on, a message is timed alone."""
+
 CPU_SECONDS = 0.2
 """How long the samples of one batch go on."""
 
 
-@dataclass(frozen=True)
-class Result:
-    """Speeds are of all workers together. The fields are the keys of `bench --json`."""
-
-    algorithm: str
-    backend: str
-    origin: str
-    message_bytes: int
-    """The mean, if the batch is ragged."""
-    messages: int
-    ragged: bool
-    workers: int
-    cycles_per_byte: float | None
-    """None on a CPU that does not state its clock."""
-    bytes_per_second: float
-    cycle_source: str
-    even_pipe_use: float | None = None
-    """In the simulator, the share of cycles in which the pipe issued other than a nop or a hint."""
-    odd_pipe_use: float | None = None
-    target: str | None = None
-    """On the CPU, the instruction set."""
-
-
-@dataclass(frozen=True, kw_only=True)
-class Comparison(Result):
-    """A result on the CPU, and a peer's on the same messages in the same run."""
-
-    peer: str
-    peer_function: str
-    peer_bytes_per_second: float
-    speedup: float
-    """Our speed over the peer's."""
-
-
 def default_count(message_bytes: int) -> int:
     """Messages per worker: the paper's 64, or enough short ones to outweigh the job's start."""
-    return 64 if message_bytes >= 4096 else 1024
+    if message_bytes >= LARGE_BYTES:
+        return 1
+    return 64 if message_bytes >= 4096 else 256 if message_bytes >= 512 else 1024
 
 
-def _stated_clock() -> float | None:
-    try:
-        found = re.search(r"^cpu MHz\s*: ([\d.]+)", Path("/proc/cpuinfo").read_text(), re.MULTILINE)
-    except OSError:
-        return None
-    return float(found[1]) * 1e6 if found else None
-
-
-def _on_cpu(engine: Engine, work: Workload, size: int, ragged: bool, seconds: float) -> Result:
-    usage, clock = engine.usage(), _stated_clock()
-    batch = (size, work.count, ragged, usage.workers)
-    speeds = (clock and seconds * clock / work.total, work.total / seconds)
-    source = f"time at the stated {clock / 1e9:.2f} GHz" if clock else "none"
+def summarise(
+    engine: Engine, work: Workload, samples: Sequence[Sample], cycle_source: str
+) -> Result:
+    """The median and quartiles of a batch's samples, as measured on this machine."""
+    usage = engine.usage()
+    seconds = quartiles([sample.seconds for sample in samples])
+    cycles = [sample.cycles / work.total for sample in samples if sample.cycles]
+    q1, median, q3 = quartiles(cycles) if cycles else (None, None, None)
     return Result(
-        work.algorithm.name, "cpu", "measured", *batch, *speeds, source, target=usage.target
+        algorithm=work.algorithm.name,
+        backend=usage.backend,  # type: ignore[arg-type]  # an open engine is never "auto"
+        origin="measured",
+        message_bytes=work.size,
+        messages=work.count,
+        ragged=work.ragged,
+        workers=usage.workers,
+        cycles_per_byte=median,
+        bytes_per_second=work.total / seconds.median,
+        cycle_source=cycle_source,
+        target=usage.target,
+        machine=machine.processor(),
+        compiler=_native.compiler,
+        samples=len(samples),
+        cycles_per_byte_q1=q1,
+        cycles_per_byte_q3=q3,
+        bytes_per_second_q1=work.total / seconds.q3,
+        bytes_per_second_q3=work.total / seconds.q1,
     )
 
 
-def compare(
-    engine: Engine,
-    peer: Peer,
-    algorithm: str,
-    size: int,
-    count: int,
-    ragged: bool = False,
-    seconds: float = CPU_SECONDS,
-) -> Comparison:
-    """Time a CPU engine and a peer by turns. The peer gets no figure without our digests."""
-    if engine.usage().backend != "cpu":
-        raise UsageError("a peer can be compared only with the cpu back end")
-    work = Workload(algorithm, size, count, ragged)
-    ours, theirs = best_seconds(peer.timers(engine, work), seconds)
-    return Comparison(
-        **vars(_on_cpu(engine, work, size, ragged, ours)),
-        peer=peer.name,
-        peer_function=peer.function(work.algorithm.name),
-        peer_bytes_per_second=work.total / theirs,
-        speedup=theirs / ours,
-    )
+def summarise_at_clock(
+    engine: Engine, work: Workload, samples: Sequence[Sample], hertz: float | None
+) -> Result:
+    """As `summarise`, where cycles can only be taken from the time."""
+    timed = [Sample(sample.seconds, hertz and sample.seconds * hertz) for sample in samples]
+    source = f"time at the stated {hertz / 1e9:.2f} GHz" if hertz else "none"
+    return summarise(engine, work, timed, source)
+
+
+def check_against_cpu(work: Workload, digests: bytes, whose: str) -> None:
+    work.timer(Engine("cpu"))(1)
+    if digests != work.take_digests():
+        raise CellhashError(f"{work.algorithm.name}: the {whose} digests differ from the CPU's")
+
+
+@functools.cache
+def _modelled_abc(algorithm: str) -> bytes:
+    return estimator.digest(algorithm, b"abc")
+
+
+def _check_cpu(engine: Engine, work: Workload) -> None:
+    """Holds the batch to streams of one message each, and those to the estimator's own model."""
+    name = work.algorithm.name
+
+    def streamed(message: bytes) -> bytes:
+        stream = new(name, message[:1], backend=engine)
+        stream.update(memoryview(message)[1:])
+        return stream.digest(work.algorithm.digest_size)
+
+    if streamed(b"abc") != _modelled_abc(name):
+        raise CellhashError(f"{name}: the CPU's digest of 'abc' differs from the model's")
+    work.timer(engine)(1)
+    if work.take_digests() != b"".join(map(streamed, work.messages())):
+        raise CellhashError(f"{name}: the batch's digests differ from those of its messages alone")
+
+
+def _time_on_cpu(
+    engine: Engine, work: Workload, timers: Sequence[Timer], seconds: float
+) -> tuple[Result, list[Sample]]:
+    """The first timer's result, and the last one's samples."""
+    with cycle_counter() as counter:
+        samples = take_samples(timers, seconds, counter if engine.usage().workers == 1 else None)
+    if all(sample.cycles for sample in samples[0]):
+        return summarise(engine, work, samples[0], "hardware counter"), samples[-1]
+    return summarise_at_clock(engine, work, samples[0], machine.stated_clock()), samples[-1]
+
+
+def _on_cpu(engine: Engine, work: Workload, seconds: float) -> Result:
+    _check_cpu(engine, work)
+    return _time_on_cpu(engine, work, [work.timer(engine)], seconds)[0]
+
+
+def _on_spes(engine: Engine, work: Workload, seconds: float) -> Result:
+    name = work.algorithm.name
+
+    def run(calls: int) -> Sample:
+        before = engine.usage()
+        work.timer(engine)(calls)
+        after = engine.usage()
+        return Sample(after.spe_seconds - before.spe_seconds, after.spe_cycles - before.spe_cycles)
+
+    engine.hash_many(name, [b""] * engine.usage().workers)  # loads the image
+    _native.sim_take_stats()
+    first, counters = run(1), _native.sim_take_stats()
+    check_against_cpu(work, work.take_digests(), "SPEs'")
+    if engine.usage().simulated:  # every run would take the same cycles
+        result = replace(
+            summarise(engine, work, [first], "simulator"),
+            origin="simulated",
+            machine=machine.SIMULATOR,
+            even_pipe_use=counters["even_instructions"] / counters["cycles"],
+            odd_pipe_use=counters["odd_instructions"] / counters["cycles"],
+        )
+    else:
+        (times,) = take_samples([lambda calls: run(calls).seconds], seconds)
+        hertz = (first.cycles or 0) / first.seconds
+        samples = [Sample(each.seconds, each.seconds * hertz) for each in times]
+        result = summarise(engine, work, samples, "decrementer")
+    return replace(result, compiler=machine.SPU_COMPILER, balanced=bool(_native.balanced))
+
+
+_METHODS = {"cpu": _on_cpu, "spe": _on_spes}
+"""Each checks a back end's digests, and then times it for so many seconds."""
 
 
 def measure(
@@ -110,28 +160,30 @@ def measure(
     ragged: bool = False,
     seconds: float = CPU_SECONDS,
 ) -> Result:
-    """Time `count` messages of `size` bytes. SPEs get no figure without the CPU's digests."""
-    usage = engine.usage()
+    """Time `count` messages of `size` bytes. Wrong digests get no figure."""
     work = Workload(algorithm, size, count, ragged)
-    if usage.backend == "cpu":
-        return _on_cpu(engine, work, size, ragged, *best_seconds([work.timer(engine)], seconds))
+    return _METHODS[engine.usage().backend](engine, work, seconds)
 
-    def hash_on(chosen: Engine) -> list[bytes]:
-        return chosen.hash_many(algorithm, work.data, offsets=work.offsets)
 
-    total, batch = work.total, (size, count, ragged, usage.workers)
-    engine.hash_many(algorithm, [b""])  # loads the image
-    if not usage.simulated:
-        hash_on(engine)  # warms the MFC's TLB
-    _native.sim_take_stats()
-    before = engine.usage()
-    digests = hash_on(engine)
-    after, counters = engine.usage(), _native.sim_take_stats()
-    if digests != hash_on(Engine("cpu")):
-        raise CellhashError(f"{algorithm}: the SPEs' digests differ from the CPU's")
-    cycles = (after.spe_cycles - before.spe_cycles) / total
-    speed = round(total / (after.spe_seconds - before.spe_seconds))
-    if not usage.simulated:
-        return Result(algorithm, "spe", "measured", *batch, cycles, speed, "decrementer")
-    even, odd = (counters[f"{pipe}_instructions"] / counters["cycles"] for pipe in ("even", "odd"))
-    return Result(algorithm, "spe", "simulated", *batch, cycles, speed, "simulator", even, odd)
+def compare(
+    engine: Engine,
+    peer: Peer,
+    algorithm: str,
+    size: int,
+    count: int,
+    ragged: bool = False,
+    seconds: float = CPU_SECONDS,
+) -> Result:
+    """Time a CPU engine and a peer by turns. The peer gets no figure without our digests."""
+    if engine.usage().backend != "cpu":
+        raise UsageError("a peer can be compared only with the cpu back end")
+    work = Workload(algorithm, size, count, ragged)
+    ours, samples = _time_on_cpu(engine, work, peer.timers(engine, work), seconds)
+    theirs = work.total / statistics.median(sample.seconds for sample in samples)
+    return replace(
+        ours,
+        peer=peer.name,
+        peer_function=peer.function(work.algorithm.name),
+        peer_bytes_per_second=theirs,
+        speedup=ours.bytes_per_second / theirs,
+    )

@@ -21,6 +21,7 @@ def print_table(
     title: str | None = None,
     note: str | None = None,
     left: int = 1,
+    tight: bool = False,
 ) -> None:
     """Print a table whose first `left` columns are text and the others figures.
 
@@ -30,7 +31,7 @@ def print_table(
     from rich.console import Console
     from rich.table import Table
 
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, int(not tight)))
     for index, column in enumerate(columns):
         table.add_column(column, justify="left" if index < left else "right", overflow="fold")
     for row in rows:

@@ -102,10 +102,17 @@ def to_json(results: Iterable[Result]) -> str:
     return "[\n" + ",\n".join(json.dumps(to_record(result)) for result in results) + "\n]\n"
 
 
-def write_results(path: Path, results: Iterable[Result]) -> None:
-    """Replace the file in one step, so that it is whole whenever the writer is stopped."""
+def check_writable(path: Path) -> None:
+    """Refuse a place that `write_results` could not use, before there are results to lose."""
     if path.exists() and not path.is_file():
         raise CellhashError(f"{path}: not a regular file")
+    if not os.access(path.resolve().parent, os.W_OK | os.X_OK):
+        raise CellhashError(f"{path}: its folder is missing or cannot be written")
+
+
+def write_results(path: Path, results: Iterable[Result]) -> None:
+    """Replace the file in one step, so that it is whole whenever the writer is stopped."""
+    check_writable(path)
     final = path.resolve()
     draft = final.with_name(f".{final.name}.{os.getpid()}")
     try:
@@ -166,7 +173,7 @@ def parse_results(text: str) -> list[Result]:
     if _too_deep(data):
         raise ValueError(f"nested deeper than the limit of {MAX_DEPTH} levels")
     try:
-        stored = msgspec.json.decode(data, type=list[_Stored])
+        stored: list[_Stored] = msgspec.json.decode(data, type=list[_Stored])
     except msgspec.ValidationError as error:
         raise ValueError(_misfit(error)) from None
     except msgspec.DecodeError as error:

@@ -37,7 +37,7 @@ class Workload:
         generator = random.Random(_SEED)
         lengths = _lengths(generator, size, count, ragged)
         self.algorithm = ALGORITHMS[resolve(algorithm)]
-        self.count = count
+        self.size, self.count, self.ragged = size, count, ragged
         self.offsets = array("q", itertools.accumulate(lengths, initial=0))
         self.total = self.offsets[-1]
         self.data = mmap.mmap(-1, self.total + _SPARE_BYTES, mmap.MAP_PRIVATE)

@@ -3,11 +3,27 @@
 #include "hashing.h"
 
 #include <time.h>
+#ifdef __linux__
+#include <linux/perf_event.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+#endif
 
 /* A batch this large can take long enough for Ctrl-C to matter. */
 enum { POLLED_BYTES = 1 << 20 };
 
-/* docs/usage.md defines both. */
+#ifndef BALANCED /* whether the SPU images went through the balancer */
+#define BALANCED 1
+#endif
+#ifdef __clang__
+#define COMPILER "clang " __clang_version__
+#elif defined __GNUC__
+#define COMPILER "gcc " __VERSION__
+#else
+#define COMPILER "unknown"
+#endif
+
+/* docs/benchmarks.md defines both. */
 typedef int single_function(unsigned char *out, const unsigned char *in, unsigned long long inlen);
 typedef int batch_function(unsigned char *out, const unsigned char *const *in,
                            const unsigned long long *inlen, size_t count);
@@ -121,10 +137,38 @@ static PyObject *time_peer(PyObject *module, PyObject *arguments)
     return result;
 }
 
+/* Returns a descriptor, or -1. Reading it gives this thread's events outside the kernel, and the
+ * nanoseconds over which they were counted. */
+static PyObject *open_counter(PyObject *module, PyObject *arguments)
+{
+    unsigned type, number;
+    long descriptor = -1;
+    (void)module;
+    if (!PyArg_ParseTuple(arguments, "II", &type, &number))
+        return NULL;
+#ifdef __linux__
+    struct perf_event_attr event = {.type = type,
+                                    .size = sizeof event,
+                                    .config = number,
+                                    .read_format = PERF_FORMAT_TOTAL_TIME_RUNNING,
+                                    .exclude_kernel = 1,
+                                    .exclude_hv = 1};
+    descriptor = syscall(SYS_perf_event_open, &event, 0, -1, -1, 0UL);
+#endif
+    return PyLong_FromLong(descriptor);
+}
+
 static PyMethodDef functions[] = {
+    {"open_counter", open_counter, METH_VARARGS, NULL},
     {"time_engine", time_engine, METH_VARARGS, NULL},
     {"time_peer", time_peer, METH_VARARGS, NULL},
     {NULL, NULL, 0, NULL},
 };
 
-int native_add_timing(PyObject *module) { return PyModule_AddFunctions(module, functions); }
+int native_add_timing(PyObject *module)
+{
+    if (PyModule_AddStringConstant(module, "compiler", COMPILER) < 0 ||
+        PyModule_AddIntConstant(module, "balanced", BALANCED) < 0)
+        return -1;
+    return PyModule_AddFunctions(module, functions);
+}

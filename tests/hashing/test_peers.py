@@ -7,7 +7,6 @@ import subprocess
 import pytest
 
 import cellhash
-from cellhash.timing import best_seconds
 from cellhash.workload import Workload
 
 BRIEF = ("--bytes", "100", "--messages", "20", "--seconds", "0")
@@ -127,20 +126,3 @@ def test_the_timed_call_hashes_the_whole_batch():
     assert len({*map(len, work.messages())}) > 25
     work.timer(engine)(2)
     assert work.take_digests() == b"".join(engine.hash_many("blake-256", work.messages()))
-
-
-def test_timers_take_turns_and_the_best_sample_counts():
-    order = []
-
-    def scripted(name, seconds):
-        samples = iter(seconds)
-
-        def run(calls):
-            order.append(name)
-            return calls * next(samples)
-
-        return run
-
-    timers = [scripted("a", [1, 1, 5, 4, 2, 3, 6]), scripted("b", [1, 1, 9, 9, 8, 9, 7])]
-    assert best_seconds(timers, 0) == [2, 7]
-    assert "".join(order) == "aabb" + 5 * "ab"

@@ -5,10 +5,11 @@ import random
 import pytest
 
 import cellhash
+import record
 import results
 from cellhash import _native
-from cellhash.commands.bench import PAPER_ALGORITHMS
-from results import PS3_SPES, RAGGED_COUNT, RAGGED_MEANS, recorded, simulate, usual
+from cellhash.sweep import PAPER_ALGORITHMS
+from record import PS3_SPES, RAGGED_COUNT, RAGGED_MEANS, recorded, simulate, usual
 from vectors import one_name_per_core
 
 TARGETS = {
@@ -36,9 +37,8 @@ TARGETS = {
 
 
 def assert_current(file, batches):
-    record = recorded(file)
     for batch in batches:
-        assert simulate(batch) == record[batch], "run `make results`"
+        assert simulate(batch) == recorded(file)[batch], "run `make results`"
 
 
 @pytest.mark.parametrize("name", sorted({*TARGETS, *one_name_per_core()}))
@@ -49,12 +49,20 @@ def test_the_record_is_what_the_images_do(name):
 def test_the_record_of_other_batches_is_current():
     ragged = ("shabal-256", RAGGED_MEANS[0], RAGGED_COUNT, True, 1)
     assert_current("spe-batches", [usual("shabal-256", workers=PS3_SPES), ragged])
+    assert_current("spe-scaling", [usual("shabal-256", workers=n) for n in (2, 8)])
+    assert_current("spe-lengths", [usual("shabal-256", n) for n in (8, 576, None, 1_000_000)])
+
+
+@pytest.mark.parametrize("file", [*record.SIMULATED_FILES, "spe-plain"])
+def test_the_record_has_every_batch(file):
+    assert list(recorded(file)) == record.batches(file)
+    assert {result.balanced for result in recorded(file).values()} == {file != "spe-plain"}
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("file", ["spe", "spe-batches"])
+@pytest.mark.parametrize("file", record.SIMULATED_FILES)
 def test_the_whole_record_is_current(file):
-    assert_current(file, results.batches(file))
+    assert_current(file, record.batches(file))
 
 
 def test_the_docs_tables_are_the_record():
@@ -79,10 +87,10 @@ def test_six_spes_scale(name):
 
 
 def test_ragged_batches_keep_up():
-    record = recorded("spe-batches")
+    rows = recorded("spe-batches")
     shares = {
-        batch[:2]: record[*batch[:3], False, 1].cycles_per_byte / result.cycles_per_byte
-        for batch, result in record.items()
+        batch[:2]: rows[*batch[:3], False, 1].cycles_per_byte / result.cycles_per_byte
+        for batch, result in rows.items()
         if result.ragged
     }
     assert shares
