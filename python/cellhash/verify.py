@@ -95,9 +95,14 @@ class _Check:
             if verbosity == "warn" or (verbosity != "status" and not self.counts["malformed"]):
                 self.complain(f"{self.name}: {error.strerror}")
             return "malformed"
-        if isinstance(error, FileNotFoundError) and self.options.ignore_missing:
-            return "missing"
-        self.complain(f"{file.name}: {error.strerror}")
+        advice = ""
+        if isinstance(error, FileNotFoundError):
+            # A name may end in a space, so taking the other file for it would be a guess.
+            if (bare := file.name.rstrip()) != file.name and os.path.lexists(bare):
+                advice = "; the list has white space after the name"
+            elif self.options.ignore_missing:
+                return "missing"
+        self.complain(f"{file.name}: {error.strerror}{advice}")
         self.say(file, "FAILED open or read")
         return "unreadable"
 
