@@ -27,8 +27,8 @@ INLINE void pad(message *m, const variant *v) { store_le64(pad_for_trailer(m, 64
 /* In the final compression the chaining value is the block, and a constant takes its place. */
 INLINE void finish(group *g, const variant *v)
 {
-    static const uint8_t FINAL[STATE_BYTES] QUAD_ALIGNED = {FINAL_WORDS(0), FINAL_WORDS(4),
-                                                            FINAL_WORDS(8), FINAL_WORDS(12)};
+    INNER_CONSTANT uint8_t FINAL[STATE_BYTES] QUAD_ALIGNED = {FINAL_WORDS(0), FINAL_WORDS(4),
+                                                              FINAL_WORDS(8), FINAL_WORDS(12)};
     compress(&g->lanes, 1);
     UNROLLED_FOR (int i = 0; i < LANES; i++) {
         message *m = &g->member[i];

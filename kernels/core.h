@@ -10,9 +10,12 @@
  * any. Each field has a quadword to itself, which on an SPU makes it one load or one store. */
 typedef struct {
     struct {
-        GLOBAL uint8_t *state QUAD_ALIGNED;
-        GLOBAL const uint8_t *block QUAD_ALIGNED;
+        uint8_t *state QUAD_ALIGNED;
+        const uint8_t *block QUAD_ALIGNED;
     } lane[LANES];
+#ifdef HAS_ADDRESS_SPACES
+    other_spaces beyond; /* what those pointers cannot reach */
+#endif
 } lane_set;
 
 /* The cores share one library, so their entry points link as cellhash_CORE_compress and so on. */

@@ -12,6 +12,7 @@
 
 #include "hamsi_basis.h"
 
+#ifndef HAS_OWN_TABLES
 /* The expansion of each value of each byte of a block: 32 KB, or 128 KB for the big class. */
 #define expansion EXPAND_AND_PASTE(hamsi_expansion, COLUMNS)
 #define TABLES uint32_t expansion[BLOCK_BYTES][256][WORDS] __attribute__((aligned(64)))
@@ -34,10 +35,11 @@ INLINE void build_tables(void)
         }
     }
 }
+#endif
 
 INLINE void start(uint8_t *state, const variant *v)
 {
-    static const char ADDRESS[] =
+    INNER_CONSTANT char ADDRESS[] =
         "\xc3\x96zg\xc3\xbcl K\xc3\xbc\xc3\xa7\xc3\xbck, Katholieke Universiteit Leuven, "
         "Departement Elektrotechniek, Computer Security and Industrial Cryptography, "
         "Kasteelpark Arenberg 10, bus 2446, B-3001 Leuven-Heverlee, Belgium";
@@ -63,7 +65,7 @@ INLINE void finish(group *g, const variant *v)
 INLINE const uint8_t *digest(message *m, const variant *v)
 {
 #if COLUMNS == 8
-    static const uint8_t WORDS_OF_384[12] = {0, 1, 3, 4, 5, 6, 8, 9, 10, 12, 13, 15};
+    INNER_CONSTANT uint8_t WORDS_OF_384[12] = {0, 1, 3, 4, 5, 6, 8, 9, 10, 12, 13, 15};
     if (v->digest_bytes == 48) {
         UNROLLED_FOR (int i = 0; i < 12; i++)
             store_be32(m->state + 4 * i, load_be32(m->state + 4 * WORDS_OF_384[i]));

@@ -61,7 +61,7 @@ INLINE void swap(word string[W], int j)
                                       : old[i ^ (j + 1 - SWAPS_IN_WORD)];
 }
 
-INLINE void substitute_all(word x[8][W], const uint64_t constants[4])
+INLINE void substitute_all(word x[8][W], IN_CONSTANT uint64_t constants[4])
 {
     word c[2 * W];
     w_splat_row(c, 2 * W, constants);

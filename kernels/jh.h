@@ -13,7 +13,7 @@
 
 INLINE void start(uint8_t *state, const variant *v)
 {
-    static const uint8_t zeros[BLOCK_BYTES] = {0};
+    INNER_CONSTANT uint8_t zeros[BLOCK_BYTES] = {0};
     store_be32(state, 8 * v->digest_bytes << 16);
     compress_one(state, zeros, 1);
 }

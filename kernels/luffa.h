@@ -12,7 +12,7 @@
 
 INLINE void start(uint8_t *state, const variant *v)
 {
-    static const uint32_t IV[40] = {
+    INNER_CONSTANT uint32_t IV[40] = {
         0x6d251e69, 0x44b051e0, 0x4eaa6fb4, 0xdbf78465, 0x6e292011, 0x90152df4, 0xee058139,
         0xdef610bb, 0xc3b44b95, 0xd9d2f256, 0x70eee9a0, 0xde099fa3, 0x5d9b0557, 0x8fc944b3,
         0xcf1ccf0e, 0x746cd581, 0xf7efc89d, 0x5dba5781, 0x04016ce5, 0xad659c05, 0x0306194f,

@@ -5,9 +5,10 @@
 
 #include <stdint.h>
 
-#define ENTRY                 /* a kernel's entry point */
-#define GLOBAL                /* memory that holds messages and states */
-#define CONSTANT static const /* a table */
+#define ENTRY                       /* a kernel's entry point */
+#define CONSTANT static const       /* a table outside any function */
+#define IN_CONSTANT const           /* what a pointer into one points at */
+#define INNER_CONSTANT static const /* a table in a function, which may serve as a block */
 #define INLINE static inline __attribute__((always_inline, unused))
 #define LIKELY(x) __builtin_expect(!!(x), 1)
 #define UNLIKELY(x) __builtin_expect(!!(x), 0)

@@ -7,7 +7,7 @@
  * the high and the low halves. */
 INLINE void store_sha2_iv(uint8_t *state, uint32_t digest_bytes)
 {
-    static const uint64_t ROOTS[16] = {
+    INNER_CONSTANT uint64_t ROOTS[16] = {
         0x6a09e667f3bcc908, 0xbb67ae8584caa73b, 0x3c6ef372fe94f82b, 0xa54ff53a5f1d36f1,
         0x510e527fade682d1, 0x9b05688c2b3e6c1f, 0x1f83d9abfb41bd6b, 0x5be0cd19137e2179,
         0xcbbb9d5dc1059ed8, 0x629a292a367cd507, 0x9159015a3070dd17, 0x152fecd8f70e5939,

@@ -48,7 +48,7 @@ INLINE void pad(message *m, const variant *v)
 
 INLINE void finish(group *g, const variant *v)
 {
-    static const uint8_t output_counter[BLOCK_BYTES] QUAD_ALIGNED = {0};
+    INNER_CONSTANT uint8_t output_counter[BLOCK_BYTES] QUAD_ALIGNED = {0};
     compress(&g->lanes, 1);
     UNROLLED_FOR (int i = 0; i < LANES; i++)
         set_tweak(g->member[i].state, 8, OUTPUT_TYPE | FIRST | LAST);
