@@ -13,6 +13,7 @@ from cellhash.lines import Binary, FormatError, in_units, read_lines
 
 MAX_LINE_BYTES = 1 << 20
 MAX_FILE_BYTES = 32 << 20
+MAX_LINES = 1_000_000
 MAX_ANSWERS = 100_000
 MAX_OUTPUT_BYTES = 64 << 10
 MAX_CHECKPOINTS = 1000
@@ -232,6 +233,8 @@ def parse(stream: Binary) -> KnownAnswers:
     """The file's tests, of which there is at least one. Anything else raises FormatError."""
     parser = _Parser()
     for number, line in read_lines(stream, MAX_LINE_BYTES, MAX_FILE_BYTES):
+        if number > MAX_LINES:
+            raise FormatError(f"line {number}: past the limit of {MAX_LINES:,} lines")
         parser.read(number, line.strip())
     parser.require_nothing_pending()
     parser.require_checkpoints()

@@ -194,6 +194,7 @@ BEYOND = {
     "the limit of 64 KiB": lambda: f"Outputlen = {10**17}\nLen = 0\nMsg = 00\nOutput = 00",
     "the limit of 4 KiB": lambda: LENGTHS.format(16, 10**17) + "Msg = 00\nCOUNT = 0",
     "the limit of 16 GiB": lambda: f"Repeat = {1 << 32}\nText = ab\n{MD}" * 3,
+    "the limit of 1,000,000 lines": lambda: "#\n" * 10**7,
     "the limit of 100,000 answers": lambda: "Len = 0\nMsg = 00\nOutput = 00\n" * 100_001,
     "the limit of 1,000 checkpoints": lambda: f"{SEED}COUNT = 0\n{MD}" * 1001,
 }
