@@ -1,7 +1,9 @@
 /* An engine's SPEs, on libspe2: the system's on a Cell (REAL_SPES), the simulator's elsewhere. */
 #define _POSIX_C_SOURCE 200112L
+#define _FILE_OFFSET_BITS 64 /* or a 32-bit readdir may fail */
 #include "spe_team.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,11 +16,20 @@
 
 extern const uint8_t cellhash_erase_image[];
 
-int cellhash_have_real_spes(void)
+/* libspe2 counts every entry of this folder, SPE or not, and prints if there is no such folder. */
+static int count_real_spes(void)
 {
-    /* Asking libspe2 on a machine without SPEs would make it print. */
-    return REAL_SPES && access("/sys/devices/system/spu", R_OK) == 0;
+    int count = 0;
+    DIR *folder = opendir("/sys/devices/system/spu");
+    if (!folder)
+        return 0;
+    for (const struct dirent *entry; (entry = readdir(folder)) != NULL;)
+        count += strncmp(entry->d_name, "spu", 3) == 0 && strspn(entry->d_name + 3, "0123456789");
+    closedir(folder);
+    return count;
 }
+
+int cellhash_have_real_spes(void) { return REAL_SPES && count_real_spes() > 0; }
 
 void *cellhash_allocate_lines(uint64_t size)
 {
@@ -56,6 +67,7 @@ void cellhash_team_disband(spe_team *team)
 
 static cellhash_status muster(spe_team *team, cellhash_status failure)
 {
+    team->creator = getpid();
     team->gang = spe_gang_context_create(0);
     for (unsigned i = 0; i < team->size; i++) {
         /* With events enabled, a bad DMA is an error return and not a signal. */
@@ -94,8 +106,12 @@ cellhash_status cellhash_spe_open(spe_team **opened, unsigned workers)
     if (workers > CELLHASH_MAX_SPES)
         return cellhash_fail(CELLHASH_BAD_ARGUMENT, "%u SPEs were asked for; the most is %d",
                              workers, CELLHASH_MAX_SPES);
+    const int usable = REAL_SPES ? count_real_spes() : spe_cpu_info_get(SPE_COUNT_USABLE_SPES, -1);
+    /* Linux would share the SPEs out in time, and kernels around 2.6.25 then corrupted DMA. */
+    if (REAL_SPES && (int)workers > usable)
+        return cellhash_fail(CELLHASH_NO_BACKEND, "%u SPEs were asked for; this machine has %d",
+                             workers, usable);
     if (!workers) {
-        const int usable = spe_cpu_info_get(SPE_COUNT_USABLE_SPES, -1);
         if (usable < 1)
             return cellhash_fail(CELLHASH_NO_BACKEND, "this machine has no usable SPEs");
         workers = usable < CELLHASH_MAX_SPES ? (unsigned)usable : CELLHASH_MAX_SPES;
@@ -153,6 +169,10 @@ void cellhash_team_release(spe_team *team)
 
 cellhash_status cellhash_team_load(spe_team *team, const uint8_t *image, const char *name)
 {
+    /* A context's DMA reaches the memory of the process that created it, so a child needs its own.
+     */
+    if (team->creator != getpid())
+        cellhash_team_disband(team);
     if (team->loaded == image)
         return CELLHASH_OK;
     if (!team->gang)

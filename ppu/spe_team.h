@@ -22,6 +22,7 @@ struct spe_team {
     member member[CELLHASH_MAX_SPES];
     unsigned size;
     spe_gang_context_ptr_t gang; /* null after a failure, until the next batch */
+    pid_t creator;               /* of the contexts */
     spe_program_handle_t program;
     const uint8_t *loaded;
 

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "runs.h"
 #include "spu.h"
@@ -16,6 +17,7 @@ enum { ISOLATION_STOP = 0x2200, LOADER_STUB = 0x3ff80, MAX_IMAGE_BYTES = 1 << 28
 struct spe_context {
     spusim *spu;
     unsigned flags;
+    pid_t creator;
     spe_stop_info_t event; /* its reason is 0 once it has been read */
 };
 
@@ -142,7 +144,7 @@ spe_context_ptr_t spe_context_create(unsigned int flags, spe_gang_context_ptr_t 
     spusim_set_writer(spu, write_to_host, NULL);
     spusim_set_flags(spu, flag_if_set("SPUSIM_PORTABLE", SPUSIM_PORTABLE) |
                               flag_if_set("SPUSIM_ALLOW_RACES", SPUSIM_ALLOW_RACES));
-    *spe = (struct spe_context){.spu = spu, .flags = flags};
+    *spe = (struct spe_context){.spu = spu, .flags = flags, .creator = getpid()};
     return spe;
 }
 
@@ -273,6 +275,11 @@ static int run(spe_context_ptr_t spe, unsigned int *entry, unsigned int runflags
                void *envp, spe_stop_info_t *info)
 {
     spusim *spu = spe->spu;
+    if (spe->creator != getpid()) {
+        spusim_record_fault("the context was created before fork(), so its DMA would reach the "
+                            "parent's memory");
+        return report_fault(spe, SPUSIM_HALTED, info);
+    }
     if (*entry == SPE_DEFAULT_ENTRY || *entry == spu->entry)
         start(spe, runflags, argp, envp);
     else
