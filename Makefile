@@ -4,14 +4,25 @@ define HELP
 make run [FILES=...] [ALGORITHM=...]  hash files on simulated SPEs, then compare speeds
 make test                             the tests; test-slow adds messages of 512 MiB
 make                                  build/libcellhash.a and .so, with only a C compiler
+make install [PREFIX=] [DESTDIR=]     the C library, adapter, self-test and man pages; uninstall
+make TARGET=cell [BITS=32|64]         the same for a Cell, with its own libspe2, in build/cell-BITS
+make systemsim                        stage the self-test and a script for IBM's systemsim
+make spu-library, make install-spu    the kernels for your own SPU programs; ALGORITHMS= for fewer
 make lint, make format                check or apply the style of all code
 make toolchain [TARBALLS=FOLDER]      build spu-gcc into $(TOOLCHAIN)
 make images, make check-images        rebuild the SPU images; ship them, or compare them
 make results, make results-plain      record the simulated figures, and rewrite the docs' tables
 make results-cpu                      record this CPU's speed at eBASH's lengths
+make man                              rewrite the options in the command's man page
 make conformance                      run GCC's own tests on the simulator
 make clean
 endef
+
+ifeq ($(TARGET),cell)
+include ppu/cell.mk
+else ifeq ($(origin TARGET),command line)
+$(error TARGET can only be cell, not '$(TARGET)')
+endif
 
 BUILD ?= build
 PYTHON ?= python3
@@ -29,7 +40,7 @@ WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes $(if $(WERROR),-Werror)
 INCLUDES = -Ikernels -Ikernels/portable -Ippu/include -Ispu $(if $(filter 0,$(REAL_SPES)),-I,-idirafter )sim/include
 HOST_FLAGS = -std=c99 -fPIC -fvisibility=hidden -pthread $(WARNINGS) $(INCLUDES) -DREAL_SPES=$(REAL_SPES)
 COMPILE = $(CC) $(HOST_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c
-LIBS = $(if $(filter 1,$(REAL_SPES)),-lspe2) -pthread -lm
+LIBS = $(if $(filter 1,$(REAL_SPES)),-lspe2 -lrt) -pthread -lm
 
 # A short line in place of a long command; V=1 shows the command.
 say = $(if $(V),,@printf '  %-8s %s\n' $1 $@;)
@@ -68,6 +79,10 @@ $(BUILD)/libcellhash.a: $(LIBRARY_OBJECTS)
 
 $(BUILD)/libcellhash.so: $(LIBRARY_OBJECTS)
 	$(call say,LD)$(CC) -shared $(LDFLAGS) $^ $(LIBS) -o $@
+
+include ppu/install.mk
+include ppu/selftest/selftest.mk
+include spu/local/local.mk
 
 # ---- The Python package. `pip install .` builds `extension`.
 

@@ -1,8 +1,7 @@
 /* Hashes its arguments as one batch, on SPEs (simulated ones, off a Cell).
  *
- *     make
- *     cc -Ippu/include examples/hash_arguments.c build/libcellhash.a -pthread -lm
- *     ./a.out blake-256 abc "another message"
+ *     cc hash_arguments.c $(pkg-config --cflags --libs cellhash) -o hash_arguments
+ *     ./hash_arguments blake-256 abc "another message"
  */
 #include <cellhash.h>
 #include <stdio.h>

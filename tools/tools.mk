@@ -4,7 +4,7 @@ C_FILES = $(shell find kernels ppu spu sim python tests tools examples -name '*.
 PYTHON_SOURCES = python/cellhash estimator spu/balancer tools examples setup.py
 PLAIN = $(BUILD)/plain
 
-.PHONY: results results-plain results-cpu lint format tidy tidy-vectors
+.PHONY: man results results-plain results-cpu lint format tidy tidy-vectors
 
 results: setup
 	$(VENV)/bin/python tools/results.py record
@@ -24,6 +24,9 @@ results-plain: setup
 	@cp $(PLAIN)/_native.abi3.so $(PLAIN)/package/cellhash
 	PYTHONPATH=$(PLAIN)/package $(VENV)/bin/python tools/results.py record-plain
 	$(VENV)/bin/python tools/results.py tables
+
+man: setup
+	$(VENV)/bin/python tools/manpage.py
 
 $(VENV)/linters: $(VENV)/installed
 	@$(VENV)/bin/pip install --quiet --disable-pip-version-check --editable '.[lint]'

@@ -3,6 +3,7 @@ import platform
 import pytest
 
 import cellhash
+from installing import make, need
 
 VECTOR_TARGETS = {"x86_64": ["avx2", "avx512"], "aarch64": ["neon"], "arm64": ["neon"]}
 CPU_TARGETS = ["portable", *VECTOR_TARGETS.get(platform.machine(), [])]
@@ -30,3 +31,12 @@ def engine(request):
 @pytest.fixture(scope="session")
 def portable():
     return open_engine("portable")
+
+
+@pytest.fixture(scope="session")
+def prefix(tmp_path_factory):
+    """Where `make install` has put the C library."""
+    need("pkg-config")
+    folder = tmp_path_factory.mktemp("prefix")
+    make("install", f"PREFIX={folder}")
+    return folder

@@ -5,8 +5,6 @@ import subprocess
 
 import pytest
 
-from vectors import ROLLUP
-
 
 @pytest.fixture(scope="module")
 def build(root):
@@ -27,12 +25,6 @@ def test_the_headers_promises(root, build, tmp_path):
     program = link(root, "tests/hashing/contract.c", build / "libcellhash.so", tmp_path / "a")
     done = subprocess.run([program], capture_output=True, text=True, check=False)
     assert (done.returncode, done.stdout, done.stderr) == (0, "", "")
-
-
-def test_the_example(root, build, tmp_path):
-    program = link(root, "examples/hash_arguments.c", build / "libcellhash.a", tmp_path / "a")
-    lines = subprocess.check_output([program, "blake-256", "", "abc"], text=True).split()
-    assert lines[1:] == [ROLLUP["blake-256"]["abc"]]
 
 
 @pytest.mark.parametrize(

@@ -3,13 +3,12 @@
 import hashlib
 import os
 import platform
-import shutil
 import subprocess
 from itertools import islice
 
 import pytest
 
-from conftest import missing
+from installing import need
 from vectors import NAMES, ROLLUP, long_rows, nist_digests, nist_messages, pattern
 
 pytestmark = [
@@ -20,12 +19,6 @@ pytestmark = [
 # Unrolling is for speed, and with a check at every access it would take the compiler an hour.
 ROLLED = "-O1 -DUNROLLED_FOR=for"
 SANITIZED = f"{ROLLED} -fsanitize=address,undefined -fno-sanitize-recover=all"
-
-
-def need(*tools):
-    for tool in tools:
-        if not shutil.which(tool):
-            missing(f"no {tool}")
 
 
 def build(root, folder, compiler, flags, *link_flags):
@@ -48,11 +41,11 @@ def build(root, folder, compiler, flags, *link_flags):
     return program
 
 
-def check(shared, command, target, *, force=True, longest=2**21, nist=True):
+def check(shared, command, target, *, force=True, longest=2**21, nist=True, names=NAMES):
     """Every algorithm, on the rollup's messages, the long ones so far, and NIST's."""
     rollup = [(pattern(size), 8 * size) for size in range(401)]
     batches = {}
-    for name in NAMES:
+    for name in names:
         long = {size: digest for size, digest in long_rows(shared)[name].items() if size <= longest}
         batches[name] = [(pattern(size), 8 * size) for size in long], list(long.values())
         if nist and long:
@@ -96,20 +89,6 @@ def test_x86_without_avx(root, shared, tmp_path):
         force=False,
         longest=70_000,
     )
-
-
-def test_32_bit_big_endian_powerpc_like_the_cells(root, shared, tmp_path):
-    need("qemu-ppc")
-    program = build(root, tmp_path, "powerpc-linux-gnu-gcc", ROLLED, "-static")
-    check(shared, ["qemu-ppc", program, "cpu"], "portable", longest=5000, nist=False)
-    done = subprocess.run(
-        ["qemu-ppc", program, "spe"],
-        input="blake-256 1\n24\nabc",
-        capture_output=True,
-        text=True,
-        check=True,
-    )
-    assert done.stdout.split() == ["spu", ROLLUP["blake-256"]["abc"]]
 
 
 def test_clang(root, shared, tmp_path):

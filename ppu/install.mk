@@ -1,0 +1,78 @@
+# What is built on the library, and `make install`. None of it needs Python.
+
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+INCLUDEDIR ?= $(PREFIX)/include
+LIBDIR ?= $(PREFIX)/lib
+MANDIR ?= $(PREFIX)/share/man
+
+VERSION := $(shell sed -n 's/^version = "\(.*\)"/\1/p' pyproject.toml)
+# The number changes when a program linked to an earlier release would break.
+SONAME = libcellhash.so.0
+SHARED = libcellhash.so.$(VERSION)
+
+.PHONY: install uninstall
+
+all: $(BUILD)/$(SHARED) $(BUILD)/libcellhash-adapter.a
+
+# build/libcellhash.so has no soname, so that a program can link to it where it lies.
+$(BUILD)/$(SHARED): $(LIBRARY_OBJECTS)
+	$(call say,LD)$(CC) -shared -Wl,-soname,$(SONAME) $(LDFLAGS) $^ $(LIBS) -o $@
+
+$(BUILD)/ppu/adapter/%.o tidy-file/ppu/adapter/% tidy-file/tests/%: INCLUDES += -Ippu/adapter/include
+
+$(BUILD)/libcellhash-adapter.a: $(BUILD)/ppu/adapter/adapter.o
+	$(call say,AR)rm -f $@ && $(AR) rcs $@ $^
+
+# The folders reach the shell through the environment, so they may hold spaces and quotes.
+INSTALLERS = install uninstall install-spu
+$(INSTALLERS): export bin_to = $(DESTDIR)$(BINDIR)
+$(INSTALLERS): export include_to = $(DESTDIR)$(INCLUDEDIR)
+$(INSTALLERS): export lib_to = $(DESTDIR)$(LIBDIR)
+$(INSTALLERS): export man_to = $(DESTDIR)$(MANDIR)
+$(INSTALLERS): export spu_to = $(DESTDIR)$(PREFIX)/spu
+$(INSTALLERS): export pc_prefix = $(PREFIX)
+$(INSTALLERS): export pc_includedir = $(INCLUDEDIR)
+$(INSTALLERS): export pc_libdir = $(LIBDIR)
+
+need_absolute = @for folder in "$$pc_prefix/" "$$pc_includedir" "$$pc_libdir"; do case $$folder in /*) ;; \
+	*) echo "PREFIX and its folders must start with /, and '$$folder' does not." >&2; exit 1;; esac; done
+
+# $(call write,COMMAND,FILE): the command's output, as a file that all may read.
+write = rm -f $2 && (umask 022 && $1 >$2)
+# $(call pc_file,NAME,DESCRIPTION,MORE LINES)
+pc_file = { printf '%s\n' "prefix=$$pc_prefix" "includedir=$$pc_includedir" "libdir=$$pc_libdir" | \
+	sed 's/[ "'\''\#\\]/\\&/g'; printf '%s\n' '' 'Name: $1' 'Description: $2' 'Version: $(VERSION)' $3; }
+LIBRARY_PC = 'Cflags: -I$${includedir}' 'Libs: -L$${libdir} -lcellhash' 'Libs.private: $(strip $(LIBS))'
+ADAPTER_PC = 'Requires: cellhash' 'Cflags: -I$${includedir}/cellhash-adapter' \
+	'Libs: -L$${libdir} -lcellhash-adapter -pthread'
+# $(call header_page,NAME,HOW TO LINK,HEADERS)
+header_page = awk -v page=$1 -v version=$(VERSION) -v linking='$2' -f docs/man/header.awk $3
+ADAPTER_HEADERS = $(addprefix ppu/adapter/include/,cellhash_adapter.h SHA3api_ref.h crypto_hash.h)
+
+install: all
+	$(need_absolute)
+	@umask 022 && mkdir -p "$$bin_to" "$$include_to/cellhash-adapter" "$$lib_to/pkgconfig" \
+		"$$man_to/man1" "$$man_to/man3"
+	@install -m 755 $(SELFTEST) "$$bin_to"
+	@install -m 644 docs/man/*.1 "$$man_to/man1"
+	@install -m 644 ppu/include/cellhash.h "$$include_to"
+	@install -m 644 $(ADAPTER_HEADERS) "$$include_to/cellhash-adapter"
+	@install -m 644 $(BUILD)/libcellhash.a $(BUILD)/libcellhash-adapter.a "$$lib_to"
+	@install -m 755 $(BUILD)/$(SHARED) "$$lib_to"
+	@ln -sf $(SHARED) "$$lib_to/$(SONAME)" && ln -sf $(SONAME) "$$lib_to/libcellhash.so"
+	@$(call write,$(call pc_file,cellhash,Hashes many messages at once,$(LIBRARY_PC)),"$$lib_to/pkgconfig/cellhash.pc")
+	@$(call write,$(call pc_file,cellhash-adapter,The NIST and SUPERCOP interfaces,$(ADAPTER_PC)),"$$lib_to/pkgconfig/cellhash-adapter.pc")
+	@$(call write,$(call header_page,cellhash,pkg-config --cflags --libs cellhash,ppu/include/cellhash.h),"$$man_to/man3/cellhash.3")
+	@$(call write,$(call header_page,cellhash-adapter,pkg-config --cflags --libs cellhash-adapter,$(ADAPTER_HEADERS)),"$$man_to/man3/cellhash-adapter.3")
+	@printf 'Installed the library in %s\n' "$$lib_to"
+
+uninstall:
+	$(need_absolute)
+	@rm -f "$$include_to/cellhash.h" $(foreach f,$(notdir $(ADAPTER_HEADERS)),"$$include_to/cellhash-adapter/$f") \
+		$(foreach f,libcellhash.a libcellhash-adapter.a libcellhash.so $(SONAME) $(SHARED) \
+			pkgconfig/cellhash.pc pkgconfig/cellhash-adapter.pc,"$$lib_to/$f") \
+		$(foreach f,man1/cellhash.1 man1/cellhash-selftest.1 man3/cellhash.3 man3/cellhash-adapter.3 \
+			man3/cellhash_spu.3,"$$man_to/$f") "$$bin_to/cellhash-selftest" \
+		$(foreach f,include/cellhash_spu.h include/cellhash_spu_algorithms.h lib/libcellhash_spu.a,"$$spu_to/$f")
+	@rmdir "$$include_to/cellhash-adapter" 2>/dev/null || true

@@ -1,0 +1,154 @@
+/* The self-test, and then the benchmark. Results go to standard output and the rest to standard
+ * error. The exit status is 0, 1 for a failure, or 2 for wrong usage. */
+#define _POSIX_C_SOURCE 200112L
+#include <errno.h>
+#include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "options.h"
+#include "selftest.h"
+
+static volatile sig_atomic_t interrupted;
+
+/* The first signal ends the run after the batch in hand, with whole JSON. A second ends it now. */
+static void note_signal(int number)
+{
+    if (interrupted)
+        _exit(128 + number);
+    interrupted = number;
+}
+
+static void catch_signals(void)
+{
+    struct sigaction action;
+    memset(&action, 0, sizeof action);
+    action.sa_handler = note_signal;
+    sigaction(SIGINT, &action, NULL);
+    sigaction(SIGTERM, &action, NULL);
+}
+
+static void clear_progress(void)
+{
+    if (isatty(STDERR_FILENO))
+        fputs("\r\033[K", stderr);
+}
+
+static void show_progress(const char *doing, const algorithms *list, size_t i)
+{
+    if (isatty(STDERR_FILENO))
+        fprintf(stderr, "\r%s %zu of %zu: %s\033[K", doing, i + 1, list->count,
+                cellhash_name(list->value[i]));
+}
+
+int complain(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    clear_progress();
+    fputs("cellhash-selftest: ", stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    va_end(arguments);
+    return 0;
+}
+
+int succeeded(cellhash_status status)
+{
+    return status == CELLHASH_OK || complain("%s", cellhash_error());
+}
+
+static void print_machine(const machine *m, const cellhash_usage *usage)
+{
+    fprintf(stderr, "%u %s%s on %s", usage->workers,
+            usage->simulated                 ? "simulated SPE"
+            : usage->backend == CELLHASH_SPE ? "SPE"
+                                             : "thread",
+            usage->workers == 1 ? "" : "s", m->name);
+    if (m->timebase > 0)
+        fprintf(stderr, "; clock %.0f MHz, time base %.3f MHz", m->clock / 1e6, m->timebase / 1e6);
+    fputc('\n', stderr);
+}
+
+static int check_all(const options *o, cellhash_engine *reference, const machine *m)
+{
+    cellhash_engine *engine;
+    cellhash_usage usage;
+    size_t done = 0, failed = 0;
+    if (!succeeded(cellhash_open(&engine, o->backend, 0)))
+        return 0;
+    cellhash_get_usage(engine, &usage);
+    print_machine(m, &usage);
+    for (; done < o->checked.count && !interrupted; done++) {
+        show_progress("Checking", &o->checked, done);
+        failed += !check(engine, reference, o->checked.value[done]);
+    }
+    cellhash_close(engine);
+    clear_progress();
+    fprintf(stderr, "Self-test: %zu of %zu algorithms passed\n", done - failed, o->checked.count);
+    return !failed;
+}
+
+/* Messages for each worker. */
+static size_t usual_count(size_t bytes)
+{
+    return bytes >= 1000000 ? 1 : bytes >= 4096 ? 64 : bytes >= 512 ? 256 : 1024;
+}
+
+static int time_algorithm(const options *o, size_t index, cellhash_engine *engine,
+                          cellhash_engine *reference, output *out)
+{
+    cellhash_usage usage;
+    timing t = {.algorithm = o->timed.value[index]}, shorter = t;
+    cellhash_get_usage(engine, &usage);
+    for (size_t i = 0; i < o->bytes.count; i++) {
+        if (interrupted || ferror(stdout))
+            return 1;
+        shorter = t;
+        t.bytes = o->bytes.value[i];
+        t.messages = o->messages ? o->messages : usage.workers * usual_count(t.bytes);
+        t.samples = (unsigned)o->samples;
+        show_progress("Timing", &o->timed, index);
+        if (!measure(engine, reference, usage.simulated || o->systemsim, &t))
+            return 0;
+        clear_progress();
+        print_row(out, &usage, &t, NULL);
+    }
+    if (o->slope)
+        print_row(out, &usage, &t, &shorter);
+    return 1;
+}
+
+static int time_all(const options *o, cellhash_engine *reference, output *out)
+{
+    int ok = 1;
+    for (size_t w = 0; ok && w < o->workers.count; w++) {
+        cellhash_engine *engine;
+        ok = succeeded(cellhash_open(&engine, o->backend, (unsigned)o->workers.value[w]));
+        for (size_t i = 0; ok && i < o->timed.count; i++)
+            ok = time_algorithm(o, i, engine, reference, out);
+        cellhash_close(engine);
+    }
+    end_rows(out);
+    return ok;
+}
+
+int main(int argc, char **argv)
+{
+    options o;
+    cellhash_engine *reference;
+    const int status = parse_options(argc, argv, &o);
+    if (status >= 0)
+        return status;
+    output out = {o.json, o.systemsim, describe_machine(), 0};
+    catch_signals();
+    int ok = succeeded(cellhash_open(&reference, CELLHASH_CPU, 1)) &&
+             (!o.checked.count || check_all(&o, reference, &out.machine)) &&
+             (!o.timed.count || time_all(&o, reference, &out));
+    cellhash_close(reference);
+    if (fflush(stdout) != 0 || ferror(stdout))
+        ok = complain("cannot write the results: %s", strerror(errno));
+    return !ok ? 1 : interrupted ? 128 + interrupted : 0;
+}
