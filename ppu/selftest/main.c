@@ -1,6 +1,6 @@
 /* The self-test, and then the benchmark. Results go to standard output and the rest to standard
  * error. The exit status is 0, 1 for a failure, or 2 for wrong usage. */
-#define _POSIX_C_SOURCE 200112L
+#define _XOPEN_SOURCE 600
 #include <errno.h>
 #include <signal.h>
 #include <stdarg.h>
@@ -26,6 +26,7 @@ static void catch_signals(void)
     struct sigaction action;
     memset(&action, 0, sizeof action);
     action.sa_handler = note_signal;
+    action.sa_flags = SA_RESTART;
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
 }

@@ -6,6 +6,7 @@ import hmac
 import operator
 import os
 import re
+import shlex
 import subprocess
 
 import pytest
@@ -64,11 +65,9 @@ def test_staging_and_uninstalling(tmp_path):
         os.umask(before)
     assert files_in(stage) == {f"{prefix[1:]}/{name}" for name in (*FILES, "lib/libother.a")}
     assert all((staged / name).stat().st_mode & 0o044 == 0o044 for name in FILES)
-    script = (
-        'eval "set -- $(pkg-config --cflags --modversion cellhash) $(pkg-config --libs cellhash)"'
-    )
-    words = shell(f'{script}; printf "%s\\n" "$@"', tmp_path, variables_for(staged)).splitlines()
-    assert {cellhash.__version__, f"-L{prefix}/lib", "-lcellhash"} <= set(words)
+    script = "pkg-config --modversion cellhash; pkg-config --cflags --libs cellhash"
+    words = shlex.split(shell(script, tmp_path, variables_for(staged)))
+    assert words == [cellhash.__version__, f"-I{prefix}/include", f"-L{prefix}/lib", "-lcellhash"]
     make("uninstall", f"DESTDIR={stage}", f"PREFIX={prefix}")
     assert files_in(staged) == {"lib/libother.a"}
 
