@@ -14,6 +14,7 @@ make images, make check-images        rebuild the SPU images; ship them, or comp
 make results, make results-plain      record the simulated figures, and rewrite the docs' tables
 make results-cpu                      record this CPU's speed at eBASH's lengths
 make man                              rewrite the options in the command's man page
+make cuda-compiler, make results-cuda install nvcc into $(VENV); record what it makes of each core
 make conformance                      run GCC's own tests on the simulator
 make clean
 endef
@@ -40,7 +41,7 @@ WARNINGS = -Wall -Wextra -Wshadow -Wstrict-prototypes $(if $(WERROR),-Werror)
 INCLUDES = -Ikernels -Ikernels/portable -Ippu/include -Ispu $(if $(filter 0,$(REAL_SPES)),-I,-idirafter )sim/include
 HOST_FLAGS = -std=c99 -fPIC -fvisibility=hidden -pthread $(WARNINGS) $(INCLUDES) -DREAL_SPES=$(REAL_SPES)
 COMPILE = $(CC) $(HOST_FLAGS) $(CPPFLAGS) $(CFLAGS) -MMD -MP -c
-LIBS = $(if $(filter 1,$(REAL_SPES)),-lspe2 -lrt) -pthread -lm
+LIBS = $(if $(filter 1,$(REAL_SPES)),-lspe2 -lrt) -pthread -lm -ldl
 
 # A short line in place of a long command; V=1 shows the command.
 say = $(if $(V),,@printf '  %-8s %s\n' $1 $@;)
@@ -53,6 +54,7 @@ say = $(if $(V),,@printf '  %-8s %s\n' $1 $@;)
 
 include kernels/cores.mk
 include ppu/host.mk
+include gpu/gpu.mk
 include spu/spu.mk
 include sim/sim.mk
 

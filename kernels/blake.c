@@ -60,6 +60,10 @@ ENTRY void compress(const lane_set *lanes, uint32_t count)
             v[8 + i] = i < 4 ? constant(i) : w_xor(constant(i), i < 6 ? t0 : t1);
         }
         UNROLLED_FOR (int r = 0; r < ROUNDS; r++) {
+#ifdef HAS_FORGET
+            if (r == 10) /* or the compiler keeps the first rounds' terms until they come again */
+                w_forget(m, 16, count);
+#endif
             UNROLLED_FOR (int i = 0; i < 8; i++) {
                 half_g(v, m, r, i, 0);
                 half_g(v, m, r, i, 1);

@@ -56,7 +56,7 @@ install: all
 		"$$man_to/man1" "$$man_to/man3"
 	@install -m 755 $(SELFTEST) "$$bin_to"
 	@install -m 644 docs/man/*.1 "$$man_to/man1"
-	@install -m 644 ppu/include/cellhash.h "$$include_to"
+	@install -m 644 ppu/include/cellhash.h $(BUILD)/cellhash.cuh "$$include_to"
 	@install -m 644 $(ADAPTER_HEADERS) "$$include_to/cellhash-adapter"
 	@install -m 644 $(BUILD)/libcellhash.a $(BUILD)/libcellhash-adapter.a "$$lib_to"
 	@install -m 755 $(BUILD)/$(SHARED) "$$lib_to"
@@ -69,7 +69,8 @@ install: all
 
 uninstall:
 	$(need_absolute)
-	@rm -f "$$include_to/cellhash.h" $(foreach f,$(notdir $(ADAPTER_HEADERS)),"$$include_to/cellhash-adapter/$f") \
+	@rm -f "$$include_to/cellhash.h" "$$include_to/cellhash.cuh" \
+		$(foreach f,$(notdir $(ADAPTER_HEADERS)),"$$include_to/cellhash-adapter/$f") \
 		$(foreach f,libcellhash.a libcellhash-adapter.a libcellhash.so $(SONAME) $(SHARED) \
 			pkgconfig/cellhash.pc pkgconfig/cellhash-adapter.pc,"$$lib_to/$f") \
 		$(foreach f,man1/cellhash.1 man1/cellhash-selftest.1 man3/cellhash.3 man3/cellhash-adapter.3 \

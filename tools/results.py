@@ -12,6 +12,7 @@ import sys
 from collections.abc import Iterable, Sequence
 
 import cellhash_estimator as estimator
+import cuda_counts
 from cellhash.names import ALGORITHMS
 from cellhash.results import Result, read_results
 from cellhash.sweep import PAPER_ALGORITHMS
@@ -30,7 +31,7 @@ from record import (
     usual,
 )
 
-PAGES = ("README.md", "docs/spe.md", "docs/cpu.md", "docs/benchmarks.md")
+PAGES = ("README.md", "docs/spe.md", "docs/cpu.md", "docs/gpu.md", "docs/benchmarks.md")
 MARKED = re.compile(r"(<!-- results: (.+?) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
@@ -141,6 +142,7 @@ def tables() -> dict[str, str]:
 
     return {
         **_peers(),
+        "cuda": cuda_counts.table(),
         "headline": _markdown(
             ("Algorithm", "cellhash, simulated", "Paper, published"),
             ((n, f"{_speed(single[usual(n)]):.2f}", _published(n)) for n in PAPER_ALGORITHMS),

@@ -1,10 +1,11 @@
 # Targets for people who work on cellhash.
 
-C_FILES = $(shell find kernels ppu spu sim python tests tools examples -name '*.[ch]')
+C_FILES = $(shell find kernels gpu ppu spu sim python tests tools examples -name '*.[ch]' -o -name '*.cl' -o -name '*.cuh' -o -name '*.cpp')
 PYTHON_SOURCES = python/cellhash estimator spu/balancer tools examples setup.py
 PLAIN = $(BUILD)/plain
 
 .PHONY: man results results-plain results-cpu lint format tidy tidy-vectors
+.PHONY: cuda-compiler results-cuda
 
 results: setup
 	$(VENV)/bin/python tools/results.py record
@@ -28,6 +29,13 @@ results-plain: setup
 man: setup
 	$(VENV)/bin/python tools/manpage.py
 
+cuda-compiler: $(VENV)/installed
+	@$(VENV)/bin/pip install --quiet --disable-pip-version-check --editable '.[cuda]'
+
+results-cuda: cuda-compiler $(BUILD)/cellhash.cuh
+	$(VENV)/bin/python tools/cuda_counts.py
+	$(VENV)/bin/python tools/results.py tables
+
 $(VENV)/linters: $(VENV)/installed
 	@$(VENV)/bin/pip install --quiet --disable-pip-version-check --editable '.[lint]'
 	@touch $@
@@ -46,7 +54,7 @@ lint: $(VENV)/linters tidy
 # One file a run, because clang-tidy 14 misjudges va_list in any file after the first. Every family
 # is checked for the host and for the SPU, which Clang knows only through tools/spu-headers.
 TIDY = clang-tidy --quiet
-TIDY_FILES = $(filter-out kernels/% spu/% ppu/core.c ppu/feed.c,$(filter %.c,$(C_FILES)))
+TIDY_FILES = $(filter-out kernels/% gpu/% spu/% ppu/core.c ppu/feed.c,$(filter %.c,$(C_FILES)))
 TIDY_CORES = $(foreach family,$(sort $(foreach c,$(CORES),$($c.family))), \
 	$(firstword $(foreach c,$(CORES),$(if $(filter $(family),$($c.family)),$c))))
 TIDY_HOST = -std=c99 $(INCLUDES) -DREAL_SPES=0 $(BUILT_TARGETS) -isystem "$(PYTHON_INCLUDE)"
@@ -69,3 +77,8 @@ tidy_on = $(TIDY) $(or $($2.source),kernels/$($1.family).c) -- $(TIDY_HOST) $(ca
 tidy-vectors:
 	$(call say,TIDY)$(call tidy_on,sha256,shani) && $(call tidy_on,simd4,avx512) && $(call tidy_on,skein256,avx2)
 	@$(call tidy_on,echo4,vaes) && $(call tidy_on,fugue2,aesni) && $(call tidy_on,shavite2,armaes,$(TIDY_ARM))
+
+# As OpenCL C, these reach every file of gpu/ but CUDA's.
+tidy: $(addprefix tidy-gpu/,echo4 fugue2 groestl8_r3 hamsi4 shavite4 keccak72)
+tidy-gpu/%:
+	$(call say,TIDY)$(TIDY) gpu/opencl/kernel.cl -- -cl-std=CL1.2 -w -DCELLHASH_TABLE_KB=32 $(call gpu_flags,$*,opencl) 2>/dev/null

@@ -1,4 +1,4 @@
-/* libcellhash: hashes many messages at once, on the Cell's SPEs or on the CPU.
+/* libcellhash: hashes many messages at once, on the Cell's SPEs, on the CPU or on a GPU.
  *
  *     const cellhash_algorithm *blake;
  *     cellhash_engine *engine;
@@ -39,7 +39,7 @@ typedef enum {
     CELLHASH_UNKNOWN_ALGORITHM = 2,
     CELLHASH_NO_BACKEND = 3, /* the back end that was named is not available */
     CELLHASH_NO_MEMORY = 4,
-    CELLHASH_DEVICE_FAILED = 5, /* an SPE did not start, or stopped in mid-job */
+    CELLHASH_DEVICE_FAILED = 5, /* an SPE or a GPU failed, or ran out of its own memory */
     CELLHASH_INTERRUPTED = 6    /* the thread's poll asked for it */
 } cellhash_status;
 
@@ -84,7 +84,7 @@ typedef enum {
     CELLHASH_AUTO = 0, /* real SPEs where there are some, else the CPU; never the simulator */
     CELLHASH_SPE = 1,  /* off a Cell, the simulator */
     CELLHASH_CPU = 2,
-    CELLHASH_GPU = 3 /* not in this release: gives CELLHASH_NO_BACKEND */
+    CELLHASH_GPU = 3 /* through OpenCL */
 } cellhash_backend;
 
 enum { CELLHASH_MAX_SPES = 16, CELLHASH_MAX_THREADS = 256 };
@@ -112,10 +112,46 @@ typedef struct {
      * CPU. */
     uint64_t spe_cycles;
     double spe_seconds;
-    const char *target; /* "spu", "portable", "avx2", "avx512" or "neon" */
+    const char *target; /* "spu", "portable", "avx2", "avx512", "neon" or "opencl" */
 } cellhash_usage;
 
 CELLHASH_API cellhash_status cellhash_get_usage(cellhash_engine *engine, cellhash_usage *usage);
+
+/* ---- GPUs, and other OpenCL devices */
+
+typedef struct {
+    unsigned number;
+    const char *name, *platform, *driver;
+    const char *kind; /* "gpu", "accelerator" or "cpu" */
+    unsigned compute_units, clock_mhz;
+    uint64_t memory_bytes;
+} cellhash_device;
+
+/* Loads OpenCL, which a child cannot use after fork(). The list and its texts are never freed.
+ * With no library or no device, the result is CELLHASH_NO_BACKEND. */
+CELLHASH_API cellhash_status cellhash_list_devices(const cellhash_device **devices, size_t *count);
+
+/* As cellhash_open with CELLHASH_GPU, on the device that has this number, or this text in its name
+ * or its platform's. With NULL or "", the variable CELLHASH_GPU chooses in the same way. Of several
+ * devices, a discrete GPU is preferred and a CPU comes last. `workers` are the host's threads,
+ * which arrange messages for the device. A core is compiled when it is first used. */
+CELLHASH_API cellhash_status cellhash_open_gpu(cellhash_engine **engine, const char *device,
+                                               unsigned workers);
+
+typedef struct {
+    cellhash_device device;
+    double kernel_seconds; /* by the device's clock, summed over all the engine's batches */
+} cellhash_gpu_usage;
+
+CELLHASH_API cellhash_status cellhash_get_gpu_usage(cellhash_engine *engine,
+                                                    cellhash_gpu_usage *usage);
+
+/* Times the compression function alone: up to 2^22 threads each absorb up to 4096 blocks, which
+ * never leave the device's cache. */
+CELLHASH_API cellhash_status cellhash_time_gpu_compression(cellhash_engine *engine,
+                                                           const cellhash_algorithm *algorithm,
+                                                           uint32_t threads, uint32_t blocks,
+                                                           double *seconds);
 
 /* ---- Batches */
 

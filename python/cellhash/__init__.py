@@ -9,6 +9,7 @@
 As in hashlib, each algorithm is also a function: `cellhash.sha256`, `cellhash.blake_256_r2`.
 """
 
+from cellhash.devices import Device, GpuUsage, gpu_devices
 from cellhash.engine import Engine, Usage, hash_many
 from cellhash.errors import CellhashError, UsageError
 from cellhash.merkle import merkle_level, merkle_root
@@ -19,7 +20,9 @@ from cellhash.stream import Constructor, Hash, Streams, constructor, new, new_ma
 __all__ = [
     "CellhashError",
     "Constructor",
+    "Device",
     "Engine",
+    "GpuUsage",
     "Hash",
     "HmacKey",
     "Streams",
@@ -29,6 +32,7 @@ __all__ = [
     "algorithms_guaranteed",
     "chain_many",
     "constructor",
+    "gpu_devices",
     "hash_many",
     "hmac_many",
     "merkle_level",

@@ -28,13 +28,17 @@ def _megabytes(rate: float | None) -> str:
     return _fixed(rate and rate / 1e6, ".1f")
 
 
+def _on_device(result: Result) -> str:
+    kinds = {"gpu": "", "cpu": ", a CPU and not a GPU"}
+    return f"Measured on {result.device}{kinds.get(str(result.device_type), ', not a GPU')}"
+
+
 def _where(result: Result) -> str:
     plural = "s" * (result.workers != 1)
     if result.backend == "spe":
         return f"{result.origin.title()} on {result.workers} SPE{plural}, whole hash with DMA"
     if result.backend == "gpu":
-        kind = "" if result.device_type == "gpu" else ", which is not a GPU"
-        return f"Measured on {result.device}{kind}, whole hash with transfers"
+        return f"{_on_device(result)}, whole hash with transfers"
     return f"Measured on {result.workers} CPU thread{plural} with {result.target}, whole hash"
 
 
@@ -125,6 +129,25 @@ def _print_beside_paper(results: Sequence[Result]) -> None:
     )
 
 
+def _print_device_times(results: Sequence[Result]) -> None:
+    def cycles(value: float | None) -> str:
+        return _fixed(value, ".3g" if value and value < 100 else ".0f")
+
+    def row(r: Result) -> list[str]:
+        rates = (r.bytes_per_second, r.kernel_bytes_per_second, r.compression_bytes_per_second)
+        costs = (r.cycles_per_byte, r.kernel_cycles_per_byte, r.compression_cycles_per_byte)
+        both = zip(costs, rates, strict=True)
+        cells = (f"{cycles(cost)} ({_fixed(rate and rate * 8e-9)})" for cost, rate in both)
+        return [r.algorithm, length_label(r.message_bytes), *cells]
+
+    print_table(
+        ("Algorithm", "Bytes", "Whole hash\nwith transfers", "Kernels\nonly", "Compression\nalone"),
+        map(row, results),
+        title=f"{_on_device(results[0])}: median cycles/byte (Gb/s)",
+        note=f"Cycles are the whole device's. {_method(results)}",
+    )
+
+
 def _print_beside_peer(results: Sequence[Result]) -> None:
     mean = statistics.geometric_mean(r.speedup for r in results if r.speedup and r.message_bytes)
     print_table(
@@ -158,3 +181,6 @@ def print_results(results: Sequence[Result]) -> None:
         if several_lengths or first.origin != "simulated":
             print()
         _print_beside_paper([r for r in results if r.message_bytes == PAPER_BYTES] or results)
+    if first.backend == "gpu":
+        print()
+        _print_device_times([r for r in results if r.message_bytes == PAPER_BYTES] or results)

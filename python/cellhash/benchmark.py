@@ -148,7 +148,13 @@ def _on_spes(engine: Engine, work: Workload, seconds: float) -> Result:
     return replace(result, compiler=machine.SPU_COMPILER, balanced=bool(_native.balanced))
 
 
-_METHODS = {"cpu": _on_cpu, "spe": _on_spes}
+def _on_gpu(engine: Engine, work: Workload, seconds: float) -> Result:
+    from cellhash.gpu_benchmark import on_gpu  # which builds on this module
+
+    return on_gpu(engine, work, seconds)
+
+
+_METHODS = {"cpu": _on_cpu, "spe": _on_spes, "gpu": _on_gpu}
 """Each checks a back end's digests, and then times it for so many seconds."""
 
 

@@ -7,6 +7,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple, SupportsIndex, TypeAlias, TypeVar, overload
 
 from cellhash import _native
+from cellhash.devices import Device, GpuUsage
 from cellhash.errors import UsageError
 from cellhash.names import ALGORITHMS, Algorithm, resolve
 
@@ -29,7 +30,7 @@ MAX_DIGEST_BYTES = 1 << 32
 """Of SHAKE's output, in one call."""
 
 _SPE_SLICE = 1 << 19
-"""SPEs take a batch as one job, unless it is so large that sorting it would hold up Ctrl-C."""
+"""SPEs and GPUs take a batch whole, unless it is so large that sorting it would hold up Ctrl-C."""
 
 _ONE_THREAD_SLICE = 4096
 """With no threads to repay, a slice that stays in the cache is faster."""
@@ -53,7 +54,7 @@ class Usage(NamedTuple):
     spe_cycles: int
     spe_seconds: float
     target: str
-    """The instruction set: spu, portable, avx2, avx512 or neon."""
+    """The instruction set: spu, portable, avx2, avx512, neon or opencl."""
 
 
 def output_size(algorithm: Algorithm, digest_size: int | None) -> int:
@@ -73,15 +74,17 @@ def output_size(algorithm: Algorithm, digest_size: int | None) -> int:
 class Engine:
     """A back end with so many SPEs or threads; None means all. Threads may share one.
 
+    "gpu:1" or "gpu:radeon" chooses a device, by its number or by part of its name.
     It pickles as its arguments, and so is opened anew in another process.
     """
 
     def __init__(self, backend: str = "auto", workers: int | None = None) -> None:
-        if backend not in BACKENDS:
+        name, colon, device = str(backend).partition(":")
+        if name not in BACKENDS or (colon and name != "gpu") or "\0" in device:
             raise UsageError(f"unknown back end {backend!r}; the names are {', '.join(BACKENDS)}")
         if workers is not None and not 0 < workers < 2**31:
             raise UsageError(f"cannot have {workers} workers")
-        self._handle = _native.open_engine(BACKENDS.index(backend), workers or 0)
+        self._handle = _native.open_engine(BACKENDS.index(name), workers or 0, os.fsencode(device))
         self._arguments = (backend, workers)
         usage = self.usage()
         if usage.backend == "cpu":
@@ -95,6 +98,11 @@ class Engine:
     def usage(self) -> Usage:
         backend, *rest = _native.usage(self._handle)
         return Usage._make((BACKENDS[int(backend)], *rest))
+
+    def gpu_usage(self) -> GpuUsage:
+        """Only for the `gpu` back end."""
+        device, seconds = _native.gpu_usage(self._handle)
+        return GpuUsage(Device._make(device), seconds)
 
     @overload
     def hash_many(
@@ -214,8 +222,8 @@ def hash_many(
     result is a list, unless a writable buffer `out` is given: then the digests are written end to
     end from its start, and it is returned.
 
-    `backend` is "spe" (off a Cell, the simulator), "cpu", "auto", which never simulates, or an
-    `Engine`.
+    `backend` is "spe" (off a Cell, the simulator), "cpu", "gpu", "auto", which never simulates and
+    never takes a GPU, or an `Engine`.
     `bits` gives each message's length, if that is less than all of it; a partial last byte holds
     its bits at the top. `digest_size` sets SHAKE's output length in bytes. `workers` is a number of
     SPEs or threads, and never changes a digest.

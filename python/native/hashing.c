@@ -180,12 +180,15 @@ static void close_engine(PyObject *capsule)
 static PyObject *open_engine(PyObject *module, PyObject *arguments)
 {
     int backend, workers;
+    const char *device = NULL;
     cellhash_engine *engine;
     (void)module;
-    if (!PyArg_ParseTuple(arguments, "ii", &backend, &workers))
+    if (!PyArg_ParseTuple(arguments, "ii|y", &backend, &workers, &device))
         return NULL;
     const cellhash_status status =
-        cellhash_open(&engine, (cellhash_backend)backend, (unsigned)workers);
+        backend == CELLHASH_GPU
+            ? cellhash_open_gpu(&engine, device, (unsigned)workers)
+            : cellhash_open(&engine, (cellhash_backend)backend, (unsigned)workers);
     if (status != CELLHASH_OK)
         return raise_status(status);
     PyObject *capsule = PyCapsule_New(engine, ENGINE, close_engine);

@@ -10,6 +10,7 @@
 int native_add_hashing(PyObject *module);
 int native_add_batch(PyObject *module);
 int native_add_files(PyObject *module);
+int native_add_gpu(PyObject *module);
 int native_add_modes(PyObject *module);
 int native_add_timing(PyObject *module);
 int native_add_sim(PyObject *module);

@@ -272,7 +272,9 @@ int main(void)
     REFUSED(cellhash_find(NULL, &none));
     REFUSED(cellhash_open(NULL, CELLHASH_CPU, 0));
     REFUSED(cellhash_open(&engine, (cellhash_backend)9, 0));
-    EXPECT(cellhash_open(&engine, CELLHASH_GPU, 0) == CELLHASH_NO_BACKEND && !engine);
+    EXPECT(cellhash_open_gpu(&engine, "no such device", 0) == CELLHASH_NO_BACKEND && !engine);
+    REFUSED(cellhash_list_devices(NULL, NULL));
+    REFUSED(cellhash_get_gpu_usage(NULL, NULL));
     cellhash_close(NULL);
     OK(cellhash_open(&other, CELLHASH_CPU, 1));
     for (int backend = CELLHASH_SPE; backend <= CELLHASH_CPU; backend++) {

@@ -139,7 +139,7 @@ def test_a_full_disk_is_an_error(cli):
         ("sum nothing", 1, "nothing: No such file"),
         ("sum -a blake-255 x", 2, "did you mean blake-256"),
         ("sum --backend cell x", 2, "unknown back end 'cell'"),
-        ("sum --backend gpu x", 1, "no gpu back end"),
+        ("sum --backend gpu:nothing x", 1, "OpenCL"),
         ("sum --workers -1 x", 2, "-1 workers"),
         ("bench --bytes 0", 2, "at least 1"),
         ("bench --bytes 99999999999", 2, "4 GiB"),

@@ -79,7 +79,7 @@ def test_any_contiguous_buffer_and_any_iterable():
         ([b"a"], {"bits": []}, ValueError, "1 messages but 0 lengths"),
         ([b"a"], {"digest_size": 16}, cellhash.UsageError, "has 32 bytes, not 16"),
         ([b"a"], {"backend": "fpga"}, cellhash.UsageError, "unknown back end 'fpga'"),
-        ([b"a"], {"backend": "gpu"}, cellhash.CellhashError, "no gpu back end"),
+        ([b"a"], {"backend": "gpu:nothing"}, cellhash.CellhashError, "OpenCL"),
         ([b"a"], {"workers": 0}, cellhash.UsageError, "0 workers"),
         ([b"a"], {"backend": "spe", "workers": 17}, cellhash.UsageError, "the most is 16"),
     ],

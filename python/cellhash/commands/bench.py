@@ -5,6 +5,7 @@ import math
 from collections.abc import Iterator
 from pathlib import Path
 
+from cellhash import gpu_benchmark
 from cellhash.bench_tables import length_label, print_results
 from cellhash.benchmark import CPU_SECONDS, compare, default_count, measure
 from cellhash.engine import BACKENDS, Engine
@@ -97,8 +98,12 @@ def _lengths(args: argparse.Namespace, engine: Engine) -> list[int | None]:
     return [*EBASH_LENGTHS, *large]
 
 
-def _count(args: argparse.Namespace, size: int) -> int:
-    count: int = args.workers * default_count(size) if args.messages is None else args.messages
+def _count(args: argparse.Namespace, engine: Engine, size: int) -> int:
+    if engine.usage().backend == "gpu":
+        usual = gpu_benchmark.default_count(engine.gpu_usage().device, size)
+    else:
+        usual = args.workers * default_count(size)
+    count: int = usual if args.messages is None else args.messages
     if size < 1 or count < 1:
         raise UsageError("--bytes and --messages must be at least 1")
     if size * count > LARGEST_BATCH_BYTES or count > MOST_MESSAGES:
@@ -116,7 +121,7 @@ def _plan(args: argparse.Namespace) -> tuple[int, Iterator[Result | None]]:
     names, peer = _choose(args)
     engine = Engine("cpu" if peer and args.backend == "auto" else args.backend, args.workers)
     lengths = _lengths(args, engine)
-    counts = {size: _count(args, size) for size in lengths if size is not None}
+    counts = {size: _count(args, engine, size) for size in lengths if size is not None}
 
     def time_batch(name: str, size: int) -> Result:
         batch = (name, size, counts[size], args.ragged, args.seconds)

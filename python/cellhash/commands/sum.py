@@ -92,7 +92,8 @@ def _statistics(engine: Engine, files: int, size: int, seconds: float) -> str:
     work = f"{files} file{'s' * (files != 1)}, {size:,} bytes"
     if usage.backend != "spe":
         speed = f"{size / seconds / 1e6:.1f} MB/s"
-        return f"{work} on the CPU: {seconds:.3f} s with reading, {speed} (measured)"
+        place = engine.gpu_usage().device.name if usage.backend == "gpu" else "the CPU"
+        return f"{work} on {place}: {seconds:.3f} s with reading, {speed} (measured)"
     rate = f", {size / usage.spe_seconds / 1e6:.1f} MB/s" if usage.spe_seconds else ""
     origin = "simulated" if usage.simulated else "measured"
     spes = f"{usage.workers} SPE{'s' * (usage.workers != 1)}"

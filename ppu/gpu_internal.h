@@ -1,0 +1,101 @@
+/* What the parts of the `gpu` back end share. */
+#ifndef CELLHASH_GPU_INTERNAL_H
+#define CELLHASH_GPU_INTERNAL_H
+
+#include <pthread.h>
+
+#include "gpu.h"
+#include "opencl.h"
+
+enum { MAX_CORES = 64, MAX_DEVICE_TEXT = 256 };
+
+/* ---- opencl.c. A device lasts as long as the process, and so do its context and its programs. */
+
+typedef struct {
+    cellhash_device shown;
+    char name[MAX_DEVICE_TEXT], platform[MAX_DEVICE_TEXT], driver[MAX_DEVICE_TEXT];
+    cl_platform_id platform_id;
+    cl_device_id id;
+    int is_discrete;
+    uint64_t largest_buffer, local_bytes;
+    pthread_mutex_t lock; /* of what follows */
+    cl_context context;
+    cl_program program[MAX_CORES];
+} device;
+
+cellhash_status cellhash_open_device(const char *choice, device **chosen);
+
+/* Fails in the child of a process that had loaded OpenCL, whose drivers do not survive a fork. */
+cellhash_status cellhash_check_process(void);
+
+/* Turns OpenCL's code into a status. `doing` follows "cannot". */
+cellhash_status cellhash_check_opencl(const device *d, int32_t code, const char *doing);
+
+/* ---- gpu_programs.c */
+
+/* Below MAX_CORES. */
+size_t cellhash_program_number(const core *c);
+cellhash_status cellhash_get_program(device *d, const core *c, cl_program *program);
+
+/* ---- gpu_cache.c. The key is every text that the binary depends on, and then null. */
+
+/* Gives a binary to be freed, or null. */
+uint8_t *cellhash_read_cache(const char *const *key, size_t *bytes);
+
+/* If a binary could be kept, calls make(context, &bytes) for one, and frees it. Fails silently. */
+void cellhash_write_cache(const char *const *key, uint8_t *(*make)(void *context, size_t *bytes),
+                          void *context);
+
+/* ---- gpu_pass.c: one launch's input and results, in the form of gpu/job.h */
+
+/* Each of `threads` messages, from place `first` of an order, gives the piece of at most `bits`
+ * that starts at byte `offset`. */
+typedef struct {
+    const request *r; /* without messages, every piece is one quadword over and over */
+    const uint32_t *indices;
+    uint32_t first, threads;
+    uint32_t continuing; /* so many of them have more after that */
+    uint64_t offset;
+    uint32_t bits;
+} pass;
+
+static inline const cellhash_algorithm *algorithm_of_stage(const request *r, size_t s)
+{
+    return s ? r->stages[s - 1].algorithm : r->algorithm;
+}
+
+static inline size_t saved_bytes(const cellhash_algorithm *algorithm)
+{
+    return SAVED_HEADER_BYTES + algorithm->core->state_bytes;
+}
+
+/* The distance between results on the device. */
+size_t cellhash_row_bytes(const request *r);
+
+/* Where each of the host's threads starts to write a pass's input. */
+typedef struct {
+    unsigned workers;
+    uint32_t thread[CELLHASH_MAX_THREADS + 1], place[CELLHASH_MAX_THREADS + 1];
+    size_t bytes;
+} layout;
+
+void cellhash_lay_out(const pass *p, unsigned workers, layout *out);
+void cellhash_pack(const pass *p, const layout *l, uint8_t *input);
+void cellhash_unpack(const pass *p, const uint8_t *results);
+
+/* ---- gpu_pipeline.c: the queues and buffers that passes go through, for one thread at a time */
+
+enum { PASSES_IN_FLIGHT = 3 };
+typedef struct pipeline pipeline;
+
+cellhash_status cellhash_open_pipeline(device *d, unsigned workers, pipeline **opened);
+void cellhash_close_pipeline(pipeline *line);
+
+/* Starts a pass. Its results reach the request during a later call, or in cellhash_drain. */
+cellhash_status cellhash_submit(pipeline *line, const pass *p);
+
+/* Ends a request that has gone as `status` says, wipes what is secret, and gives the kernels' time.
+ * After a failure the pipeline can only be closed. */
+cellhash_status cellhash_drain(pipeline *line, cellhash_status status, double *kernel_seconds);
+
+#endif

@@ -1,0 +1,67 @@
+"""Timing the `gpu` back end in three ways: with transfers, its kernels, and compression alone."""
+
+import statistics
+
+from msgspec.structs import replace
+
+from cellhash import _native
+from cellhash.benchmark import check_against_cpu, summarise_at_clock
+from cellhash.devices import Device
+from cellhash.engine import Engine
+from cellhash.results import Result
+from cellhash.timing import take_samples
+from cellhash.workload import Workload
+
+_COMPRESSED_BYTES = 8192
+"""In each thread: enough to outweigh loading its state and filling the tables."""
+
+_MOST_BLOCKS = 512
+_BATCH_BYTES = 2 << 30
+
+
+def default_count(device: Device, message_bytes: int) -> int:
+    """Enough messages to fill the device, unless they are long. A CPU is full much sooner."""
+    threads, room = (256, 1 << 20) if device.kind == "cpu" else (1024, 16 << 20)
+    units, size = max(device.compute_units, 1), max(message_bytes, 1)
+    return max(1, min(units * threads, min(units * room, _BATCH_BYTES) // size))
+
+
+def _compression_rate(engine: Engine, work: Workload, seconds: float) -> float | None:
+    block = work.algorithm.block_size
+    blocks = min(_COMPRESSED_BYTES // block, _MOST_BLOCKS)
+    threads = default_count(engine.gpu_usage().device, 1)
+    arguments = (engine._handle, work.algorithm.name, threads, blocks)
+    if not _native.time_gpu_compression(*arguments):
+        return None  # the driver has no clock
+    (samples,) = take_samples(
+        [lambda calls: sum(_native.time_gpu_compression(*arguments) for _ in range(calls))], seconds
+    )
+    return threads * blocks * block / statistics.median(sample.seconds for sample in samples)
+
+
+def on_gpu(engine: Engine, work: Workload, seconds: float) -> Result:
+    """Cycles are those of the whole device, at the clock that its driver states."""
+    device, run = engine.gpu_usage().device, work.timer(engine)
+    in_kernels: list[float] = []
+
+    def run_and_note(calls: int) -> float:
+        before, taken = engine.gpu_usage().kernel_seconds, run(calls)
+        in_kernels.append((engine.gpu_usage().kernel_seconds - before) / calls)
+        return taken
+
+    run(1)
+    check_against_cpu(work, work.take_digests(), "device's")
+    (samples,) = take_samples([run_and_note], seconds)
+    kernel_seconds = statistics.median(in_kernels[-len(samples) :])
+    kernel = work.total / kernel_seconds if kernel_seconds else None
+    compression, hertz = _compression_rate(engine, work, seconds), 1e6 * device.clock_mhz or None
+    return replace(
+        summarise_at_clock(engine, work, samples, hertz),
+        compiler=f"{device.platform} {device.driver}",
+        device=device.name,
+        device_type=device.kind,
+        kernel_bytes_per_second=kernel,
+        kernel_cycles_per_byte=hertz and kernel and hertz / kernel,
+        compression_bytes_per_second=compression,
+        compression_cycles_per_byte=hertz and compression and hertz / compression,
+    )

@@ -1,0 +1,70 @@
+/* cellhash.cuh with CUDA's few intrinsics written out, as a block of one thread on the host. For
+ * each algorithm in the macro NAMES, it writes the digests of "abc" and of pattern(0) to
+ * pattern(400). */
+#include <cstdint>
+#include <cstdio>
+
+#define __device__
+#define __constant__
+#define __shared__ static
+#define __forceinline__ inline
+#define __noinline__
+
+static const struct {
+    unsigned x, y, z;
+} threadIdx = {0, 0, 0}, blockDim = {1, 1, 1};
+
+static inline void __syncthreads() {}
+static inline int __clz(uint32_t x) { return __builtin_clz(x); }
+
+static inline uint32_t __funnelshift_l(uint32_t low, uint32_t high, uint32_t n)
+{
+    return (uint32_t)(((uint64_t)high << 32 | low) << n % 32 >> 32);
+}
+
+static inline uint32_t __byte_perm(uint32_t a, uint32_t b, uint32_t digits)
+{
+    uint32_t result = 0;
+    for (int n = 0; n < 4; n++)
+        result |= (uint32_t)(((uint64_t)b << 32 | a) >> (digits >> 4 * n & 7) * 8 & 0xff) << 8 * n;
+    return result;
+}
+
+#include <cellhash.cuh>
+
+/* Messages and digests take every alignment. Every third message comes in two pieces, to a copy. */
+template <class Algorithm> static int write_digests()
+{
+    alignas(16) uint8_t room[16 + 400], digest[4 + Algorithm::digest_bytes];
+    Algorithm::prepare();
+    Algorithm::hash("abc", 3, digest);
+    fwrite(digest, Algorithm::digest_bytes, 1, stdout);
+    const Algorithm empty;
+    for (size_t size = 0; size <= 400; size++) {
+        uint8_t *message = room + (size % 2 ? size / 2 % 16 : 0), *out = digest + size % 4;
+        for (size_t i = 0; i < size; i++)
+            message[i] = (uint8_t)(i % 251);
+        if (size % 3) {
+            Algorithm::hash(message, size, out);
+        } else {
+            Algorithm pieces = empty;
+            pieces.update(message, size / 3);
+            pieces.update(message + size / 3, size - size / 3);
+            pieces.final(out);
+        }
+        fwrite(out, Algorithm::digest_bytes, 1, stdout);
+    }
+    return 0;
+}
+
+template <class... Algorithms> static void write_all()
+{
+    const int in_order[] = {write_digests<Algorithms>()...};
+    (void)in_order;
+}
+
+int main()
+{
+    using namespace cellhash;
+    write_all<NAMES>();
+}
