@@ -56,7 +56,7 @@ enum { PARTS = WORD_BITS / 32, BLOCK_UNIT = BLOCK_BYTES % 16 ? BLOCK_BYTES & -BL
 /* Whatever is longer than a block is a state. */
 INLINE void w_load(word *w, int count, const cursor *c, int at, int big_endian)
 {
-    uint32_t parts[STATE_BYTES > BLOCK_BYTES ? STATE_BYTES / 4 : BLOCK_BYTES / 4];
+    uint32_t parts[MAX_SAVED_BYTES / 4];
     read_words(parts, PARTS * count, c, at, 4 * PARTS * count > BLOCK_BYTES ? 16 : BLOCK_UNIT);
     UNROLLED_FOR (int i = 0; i < count; i++) {
         const uint32_t first = parts[PARTS * i], last = parts[PARTS * i + PARTS - 1];

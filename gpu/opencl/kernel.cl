@@ -1,5 +1,5 @@
 /* The one kernel of a core's OpenCL program: a thread takes a piece of a message. */
-#include FAMILY_SOURCE
+#include FAMILY_SOURCE // NOLINT(bugprone-suspicious-include)
 
 #include "closing.h"
 #include "job.h"

@@ -18,6 +18,7 @@ from vectors import ROLLUP
 
 FILES = {
     "bin/cellhash-selftest",
+    "include/cellhash.cuh",
     "include/cellhash.h",
     *(
         f"include/cellhash-adapter/{n}.h"
