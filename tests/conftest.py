@@ -41,6 +41,13 @@ def spu_cc():
 
 
 @pytest.fixture(scope="session")
+def counts_cache(tmp_path_factory):
+    """Where the estimator's counts go: one for the whole run, so parallel workers share it."""
+    base = tmp_path_factory.getbasetemp()
+    return (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "counts-cache"
+
+
+@pytest.fixture(scope="session")
 def cli():
     """Runs the real command, as in cli("sum", path), and returns the finished process."""
 

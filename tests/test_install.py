@@ -15,7 +15,7 @@ def run(*command, cwd=None):
 
 
 @pytest.mark.parametrize("form", ["wheel", "sdist", "git"])
-def test_pip_install(root, tmp_path, form):
+def test_pip_install(root, tmp_path, form, counts_cache, monkeypatch):
     if not (root / ".git").exists():
         pytest.skip("this is not a git checkout")
     source = f"git+file://{root}"
@@ -34,3 +34,10 @@ def test_pip_install(root, tmp_path, form):
     assert "blake-256-r2" in run(
         command, "bench", "-a", "blake-32", "--backend", "spe", cwd=tmp_path
     )
+    script = "from cellhash.results import RECORD; print(*(p.name for p in RECORD.iterdir()))"
+    shipped = run(tmp_path / "venv/bin/python", "-c", script, cwd=tmp_path).split()
+    assert sorted(shipped) == sorted(path.name for path in root.glob("results/*"))
+    if form == "wheel":
+        monkeypatch.setenv("XDG_CACHE_HOME", str(counts_cache))
+        assert run(command, "report", cwd=tmp_path) == "report/index.html\n"
+        assert "SPE, simulated" in (tmp_path / "report/tables/paper-table-4-spe.csv").read_text()

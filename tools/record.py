@@ -11,7 +11,15 @@ from cellhash.commands.bench import PATIENCE_SECONDS
 from cellhash.engine import Engine
 from cellhash.names import ALGORITHMS
 from cellhash.results import Result, read_results, write_results
-from cellhash.sweep import EBASH_LENGTHS, LARGE_LENGTHS, PAPER_ALGORITHMS, SLOPE_BYTES, slope, sweep
+from cellhash.sweep import (
+    EBASH_LENGTHS,
+    LARGE_LENGTHS,
+    PAPER_ALGORITHMS,
+    SLOPE_BYTES,
+    one_name_per_core,
+    slope,
+    sweep,
+)
 
 ROOT = Path(__file__).resolve().parent.parent
 
@@ -36,7 +44,7 @@ def batches(file: str) -> list[Batch]:
     main = (PAPER_BYTES, SHORT_BYTES)
     return {
         "spe": [usual(name, size) for name in ALGORITHMS for size in main],
-        "spe-plain": [usual(name) for name in PAPER_ALGORITHMS],
+        "spe-plain": [usual(name) for name in one_name_per_core()],
         "spe-lengths": [
             *(usual(name, n) for name in ALGORITHMS for n in EBASH_LENGTHS if n not in main),
             *(usual(name, LARGE_BYTES) for name in PAPER_ALGORITHMS),

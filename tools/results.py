@@ -10,12 +10,17 @@ import re
 import struct
 import sys
 from collections.abc import Iterable, Sequence
+from xml.etree import ElementTree
 
 import cellhash_estimator as estimator
 import cuda_counts
 from cellhash.names import ALGORITHMS
+from cellhash.report.drawing import draw
+from cellhash.report.folder import svg_text
+from cellhash.report.platforms import sort_out
+from cellhash.report.sections.paper import headline_chart
 from cellhash.results import Result, read_results
-from cellhash.sweep import PAPER_ALGORITHMS
+from cellhash.sweep import PAPER_ALGORITHMS, one_name_per_core
 from cellhash_estimator.platform_file import with_settings
 from record import (
     PS3_SPES,
@@ -32,6 +37,7 @@ from record import (
 )
 
 PAGES = ("README.md", "docs/spe.md", "docs/cpu.md", "docs/gpu.md", "docs/benchmarks.md")
+CHART, CHART_WIDTH = "docs/speed.svg", 680
 MARKED = re.compile(r"(<!-- results: (.+?) -->\n).*?(<!-- end -->)", re.DOTALL)
 
 
@@ -65,11 +71,6 @@ def _compressions_in_short(name: str) -> float:
     )
     short, long = (estimator.estimate(name, bare, size) for size in (SHORT_BYTES, None))
     return SHORT_BYTES * short.cycles_per_byte / long.cycles_per_byte
-
-
-def _one_name_per_core() -> list[str]:
-    ranked = sorted(ALGORITHMS.values(), key=lambda a: (a.name in PAPER_ALGORITHMS, a.digest_size))
-    return sorted({algorithm.core: algorithm.name for algorithm in ranked}.values())
 
 
 def _peer_table(results: Iterable[Result]) -> str:
@@ -158,7 +159,7 @@ def tables() -> dict[str, str]:
                 "÷ its compressions",
                 "Local store",
             ),
-            map(core_row, _one_name_per_core()),
+            map(core_row, one_name_per_core()),
         ),
         "batches": _markdown(
             ("Algorithm", "Six SPEs ÷ one", *(f"Ragged, mean {m:,} bytes" for m in RAGGED_MEANS)),
@@ -171,7 +172,22 @@ def tables() -> dict[str, str]:
     }
 
 
+def _labels(svg: str) -> list[str | None]:
+    return [text.text for text in ElementTree.fromstring(svg).iterfind(".//{*}text")]
+
+
+def write_chart(check: bool) -> None:
+    """The check is of its labels and figures, since each matplotlib writes its own paths."""
+    (platform,) = sort_out(read_results(path("spe")))
+    svg = svg_text(draw(headline_chart(platform), CHART_WIDTH))
+    if not check:
+        (ROOT / CHART).write_text(svg, encoding="utf-8")
+    elif _labels(svg) != _labels((ROOT / CHART).read_text(encoding="utf-8")):
+        sys.exit(f"{CHART} disagrees with results/; run `make results`")
+
+
 def write_tables(check: bool) -> None:
+    write_chart(check)
     known = tables()
     for page in PAGES:
         old = (ROOT / page).read_text(encoding="utf-8")

@@ -12,7 +12,18 @@ from typing import NoReturn
 from cellhash.errors import CellhashError, UsageError
 from cellhash.output import print_error
 
-COMMANDS = ("list", "sum", "kat", "bench", "estimate", "counts", "platform", "validate", "sim")
+COMMANDS = (
+    "list",
+    "sum",
+    "kat",
+    "bench",
+    "report",
+    "estimate",
+    "counts",
+    "platform",
+    "validate",
+    "sim",
+)
 
 
 class _Parser(argparse.ArgumentParser):

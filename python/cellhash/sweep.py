@@ -1,10 +1,11 @@
 """eBASH's series of message lengths, for one algorithm after another."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 
 from msgspec.structs import replace
 
 from cellhash.benchmark import LARGE_BYTES, PAPER_BYTES
+from cellhash.names import ALGORITHMS
 from cellhash.results import Result
 
 LONG = None
@@ -19,6 +20,14 @@ PAPER_ALGORITHMS = (
     *("groestl-256-r2", "hamsi-256", "jh-256-r2", "keccak-256-r2", "luffa-256", "shabal-256"),
     *("shavite3-256", "simd-256", "skein-512-512-r2", "sha-256"),
 )
+
+
+def one_name_per_core(
+    names: Iterable[str] = ALGORITHMS, preferred: Collection[str] = PAPER_ALGORITHMS
+) -> list[str]:
+    """An algorithm to stand for each kernel: a preferred one, or else the longest digest's."""
+    ranked = sorted(names, key=lambda n: (n in preferred, ALGORITHMS[n].digest_size, n))
+    return sorted({ALGORITHMS[name].core: name for name in ranked}.values())
 
 
 def with_slope_ends(lengths: Sequence[int | None]) -> list[int | None]:

@@ -30,11 +30,6 @@ def nested(depth):
     return GOOD[:-2] + ', "later": ' + "[1, " * (depth - 2) + "1" + "]" * (depth - 2) + "}]"
 
 
-@pytest.fixture
-def sample(root):
-    return root / "tests/data/results-format-1.json"
-
-
 def test_the_sample_of_format_1(sample):
     short, _, long, _, gpu, pocl, peer, bare = read_results(sample)
     assert (short.cycles_per_byte_q1, short.cycle_source, short.samples) == (5.4, "decrementer", 15)
