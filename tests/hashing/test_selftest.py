@@ -65,6 +65,15 @@ def test_its_json_is_that_of_bench(cli):
             assert row[key] == (pytest.approx(value, 1e-3) if type(value) is float else value), key
 
 
+def test_report_makes_a_page_of_its_results(cli, tmp_path):
+    done = selftest("--no-check -a bmw-256 --workers 1 --workers 6 --json")
+    (tmp_path / "ps3.json").write_text(done.stdout)
+    assert cli("report", "ps3.json", cwd=tmp_path).returncode == 0
+    (page,) = tmp_path.glob("report/*.html")
+    (paper,) = (r for r in parse_results(done.stdout) if (r.workers, r.message_bytes) == (1, 25600))
+    assert f">{paper.cycles_per_byte:.2f}<" in page.read_text()
+
+
 def test_the_table_has_the_figures_of_the_json():
     words = "--no-check -a bmw-256 --bytes 64 --workers 1 --workers 6"
     _, heading, *rows = map(str.split, selftest(words).stdout.splitlines())
