@@ -83,7 +83,7 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
 
 
 class _Stored(Result, frozen=True, kw_only=True):
-    format: Literal[1]
+    format: Annotated[int, msgspec.Meta(ge=1, le=FORMAT)]
 
 
 _ALWAYS_WRITTEN = Result.__struct_fields__[: Result.__struct_fields__.index("machine")]
@@ -151,7 +151,7 @@ def _misfit(error: msgspec.ValidationError) -> str:
     if not found:
         return "not a list of results, as `cellhash bench --json` prints"
     cause, index, key = found.groups()
-    if key == "format":
+    if key == "format" and "got" not in cause:
         cause = f"this release reads only format {FORMAT}"
     place = f"result {int(index) + 1}" + (f", {key}" if key else "")
     return f"{place}: {cause[:1].lower()}{cause[1:200]}"
@@ -165,6 +165,16 @@ def _damage(error: msgspec.DecodeError, data: bytes) -> str:
     return f"line {line}: not JSON: {found[1]}"
 
 
+def _decode(data: bytes) -> list[_Stored]:
+    try:
+        return msgspec.json.decode(data, type=list[_Stored])
+    except msgspec.ValidationError as error:
+        if not re.match(r"Expected `int[^`]*`, got `float`", str(error)):
+            raise
+    # A data frame that has been through a null writes 4096 as 4096.0.
+    return msgspec.json.decode(data, type=list[_Stored], strict=False)
+
+
 def parse_results(text: str) -> list[Result]:
     """The results in a file's text. Unknown keys are ignored; any other fault is a ValueError."""
     data = text.encode()
@@ -173,7 +183,7 @@ def parse_results(text: str) -> list[Result]:
     if _too_deep(data):
         raise ValueError(f"nested deeper than the limit of {MAX_DEPTH} levels")
     try:
-        stored: list[_Stored] = msgspec.json.decode(data, type=list[_Stored])
+        stored = _decode(data)
     except msgspec.ValidationError as error:
         raise ValueError(_misfit(error)) from None
     except msgspec.DecodeError as error:

@@ -52,6 +52,12 @@ def test_a_file_saved_on_windows(tmp_path, encoding):
     assert read_results(tmp_path / "a.json")[0].machine == "Søren's PS3"
 
 
+def test_whole_numbers_with_a_point(tmp_path):
+    (tmp_path / "a.json").write_text(second_with(format=1.0, message_bytes=64.0))
+    first, second = read_results(tmp_path / "a.json")
+    assert (first, type(second.message_bytes)) == (second, int)
+
+
 def test_nesting_up_to_the_limit_and_brackets_in_text(tmp_path):
     for text in (nested(MAX_DEPTH), second_with(machine='\\"' + "[{" * 100)):
         (tmp_path / "a.json").write_text(text)
@@ -75,6 +81,7 @@ def test_nesting_up_to_the_limit_and_brackets_in_text(tmp_path):
         (second_with(cycles_per_byte=0), "result 2, cycles_per_byte: expected `float` >="),
         (second_with(bytes_per_second=float("nan")), "line 1: not JSON"),
         (second_with(bytes_per_second=1e300), "bytes_per_second: expected `float` <="),
+        (second_with(message_bytes=64.5), "result 2, message_bytes: expected `int | null`"),
         (second_with(workers=-1), "result 2, workers"),
         (second_with(even_pipe_use=97), "result 2, even_pipe_use"),
         (second_with(origin="guessed"), "result 2, origin: invalid enum value 'guessed'"),
