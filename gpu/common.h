@@ -1,7 +1,6 @@
 /* What OpenCL C and CUDA spell alike. Each one's language.h includes it. */
 #include "variant.h"
 
-#define UNROLLED_FOR _Pragma("unroll") for
 #define LOOPED_FOR _Pragma("unroll 1") for
 #define LIKELY(x) (x)
 #define UNLIKELY(x) (x)

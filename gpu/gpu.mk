@@ -9,15 +9,15 @@ UNROLLED_FAMILIES = hamsi simd
 gpu_flags = -Igpu/$2 -Igpu -Ikernels $($1.flags) \
 	-DFAMILY_SOURCE='"$(if $(wildcard gpu/tables/$($1.family).c),tables/)$($1.family).c"' \
 	$(if $(filter $(UNROLLED_FAMILIES),$($1.family)),-DUNROLL_ALL)
-flatten = $(CC) -E -P -x c -std=c99 -undef -nostdinc $(call gpu_flags,$*,$1) $< -o $@
+flatten = $(CC) -E -P -x c -std=c99 -undef -nostdinc $(call gpu_flags,$*,$1) $<
 
 .PRECIOUS: $(GPU_BUILD)/%.cl $(GPU_BUILD)/%.cuh
 
 $(GPU_BUILD)/%.cl: gpu/opencl/kernel.cl $(GPU_SOURCES)
-	@mkdir -p $(@D) && $(call flatten,opencl)
+	@mkdir -p $(@D) && { cat gpu/opencl/prelude.cl && $(call flatten,opencl); } >$@
 
 $(GPU_BUILD)/%.cuh: gpu/cuda/core.cuh $(GPU_SOURCES)
-	@mkdir -p $(@D) && $(call flatten,cuda)
+	@mkdir -p $(@D) && $(call flatten,cuda) >$@
 
 $(GPU_BUILD)/sources.c: $(CORES:%=$(GPU_BUILD)/%.cl)
 	$(call say,EMBED){ echo 'const char *const cellhash_opencl_sources[][2] = {'; \

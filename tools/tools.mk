@@ -81,4 +81,5 @@ tidy-vectors:
 # As OpenCL C, these reach every file of gpu/ but CUDA's.
 tidy: $(addprefix tidy-gpu/,echo4 fugue2 groestl8_r3 hamsi4 shavite4 keccak72)
 tidy-gpu/%:
-	$(call say,TIDY)$(TIDY) gpu/opencl/kernel.cl -- -cl-std=CL1.2 -w -DCELLHASH_TABLE_KB=32 $(call gpu_flags,$*,opencl) 2>/dev/null
+	$(call say,TIDY)$(TIDY) gpu/opencl/kernel.cl -- -cl-std=CL1.2 -w -DCELLHASH_TABLE_KB=32 -include gpu/opencl/prelude.cl \
+		$(call gpu_flags,$*,opencl) 2>/dev/null

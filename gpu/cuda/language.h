@@ -4,12 +4,13 @@
 #define CONSTANT static __constant__ const
 #define IN_CONSTANT const
 #define LOCAL
+#define UNROLLED_FOR _Pragma("unroll") for
 
 #define __builtin_clz __clz
 
 #include "common.h"
 
-/* opencl/language.h says what these mean. */
+/* opencl/prelude.cl and opencl/language.h say what these mean. */
 #define permute_bytes __byte_perm
 INLINE uint32_t funnel_left(uint32_t high, uint32_t low, int n)
 {

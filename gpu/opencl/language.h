@@ -20,18 +20,7 @@ typedef ulong uint64_t;
 
 #include "common.h"
 
-/* Compilers recognise both where the device has an instruction. Byte n of the result is the byte of
- * b:a that digit n of a literal selects; a funnel's distance is from 1 to 31. */
-INLINE uint32_t permute_bytes(uint32_t a, uint32_t b, uint32_t digits)
-{
-    uint32_t result = 0;
-    UNROLLED_FOR (int n = 0; n < 4; n++) {
-        const uint32_t from = digits >> 4 * n & 7;
-        result |= ((from < 4 ? a : b) >> from % 4 * 8 & 0xff) << 8 * n;
-    }
-    return result;
-}
-
+/* The distance is from 1 to 31. */
 INLINE uint32_t funnel_left(uint32_t high, uint32_t low, int n)
 {
     return high << n | low >> (32 - n);

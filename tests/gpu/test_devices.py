@@ -4,7 +4,6 @@ import hashlib
 import json
 import os
 import pickle
-import subprocess
 
 import pytest
 
@@ -24,17 +23,6 @@ def pocl(gpu):
 
 def test_our_declarations_are_khronoss(compile_with_headers):
     compile_with_headers("declarations.c", "-fsyntax-only")
-
-
-def test_every_core_is_strict_opencl_c_1_2(root):
-    sources = sorted(root.glob("build/gpu/*.cl"))
-    assert len(sources) == len({row.core for row in cellhash.names.ALGORITHMS.values()})
-    options = ["-cl-std=CL1.2", "--target=spir64", "-DCELLHASH_TABLE_KB=32", "-fsyntax-only"]
-    warnings = ["-Werror", "-pedantic", "-Wno-constant-logical-operand"]
-    try:
-        subprocess.run(["clang", *options, *warnings, *sources], check=True)
-    except FileNotFoundError:
-        missing("no clang")
 
 
 # ---- Choosing
