@@ -57,6 +57,7 @@ include ppu/host.mk
 include gpu/gpu.mk
 include spu/spu.mk
 include sim/sim.mk
+-include tests/reliability/fuzz.mk
 
 help:
 	@$(info $(HELP)):

@@ -167,6 +167,11 @@ void cellhash_team_release(spe_team *team)
     pthread_mutex_unlock(&team->lock);
 }
 
+static cellhash_status status_of(int error)
+{
+    return error == ENOMEM ? CELLHASH_NO_MEMORY : CELLHASH_DEVICE_FAILED;
+}
+
 cellhash_status cellhash_team_load(spe_team *team, const uint8_t *image, const char *name)
 {
     /* A context's DMA reaches the memory of the process that created it, so a child needs its own.
@@ -181,7 +186,7 @@ cellhash_status cellhash_team_load(spe_team *team, const uint8_t *image, const c
     team->program = (spe_program_handle_t){sizeof team->program, (void *)image, NULL};
     for (unsigned i = 0; i < team->size; i++) {
         if (spe_program_load(team->member[i].context, &team->program) != 0)
-            return cellhash_fail(CELLHASH_DEVICE_FAILED, "cannot load the SPU image %s: %s", name,
+            return cellhash_fail(status_of(errno), "cannot load the SPU image %s: %s", name,
                                  strerror(errno));
         team->member[i].entry = SPE_DEFAULT_ENTRY;
     }
@@ -228,8 +233,9 @@ cellhash_status cellhash_team_run(spe_team *team)
         return cellhash_fail(CELLHASH_INTERRUPTED, "the call was interrupted");
     for (unsigned w = 0; w < team->size; w++)
         if (team->member[w].returned != JOB_DONE)
-            return cellhash_fail(CELLHASH_DEVICE_FAILED, "SPE %u did not finish its job: %s", w,
-                                 why_it_stopped(&team->member[w]));
+            return cellhash_fail(
+                status_of(team->member[w].returned < 0 ? team->member[w].error : 0),
+                "SPE %u did not finish its job: %s", w, why_it_stopped(&team->member[w]));
     return CELLHASH_OK;
 }
 

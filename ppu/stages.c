@@ -29,12 +29,15 @@ cellhash_status cellhash_run_in_turn(const request *r, runner *run, void *contex
 {
     if (!r->stage_count)
         return run(context, r);
-    uint8_t *between = calloc(r->count, 2 * (size_t)MAX_DIGEST_BYTES);
+    /* The digests start on a line, so that an SPE's time does not depend on the allocator. */
+    enum { LINE = 2 * MAX_DIGEST_BYTES };
+    uint8_t *room = calloc(r->count + 1, LINE);
+    uint8_t *between = room ? room + -(uintptr_t)room % LINE : NULL;
     cellhash_message *described = calloc(r->count, sizeof *described);
     const cellhash_status status = between && described
                                        ? cellhash_run_stages(r, run, context, between, described)
                                        : cellhash_out_of_memory();
-    cellhash_discard(between, r->count * 2 * MAX_DIGEST_BYTES);
+    cellhash_discard(room, (r->count + 1) * LINE);
     free(described);
     return status;
 }

@@ -51,6 +51,9 @@ static cellhash_status check_streams(cellhash_stream *const *streams, size_t cou
     for (size_t i = 0; i < count; i++) {
         if (!streams || !streams[i] || !streams[i]->algorithm)
             return cellhash_fail(CELLHASH_BAD_ARGUMENT, "stream %zu has not been initialised", i);
+        const size_t block = streams[i]->algorithm->core->block_bytes;
+        if (streams[i]->buffered_bits > 8 * block || streams[i]->squeezed > block + 1)
+            return cellhash_fail(CELLHASH_BAD_ARGUMENT, "stream %zu has been overwritten", i);
         if (streams[i]->algorithm != streams[0]->algorithm)
             return cellhash_fail(CELLHASH_BAD_ARGUMENT,
                                  "streams 0 and %zu have different algorithms", i);
@@ -58,6 +61,21 @@ static cellhash_status check_streams(cellhash_stream *const *streams, size_t cou
             return cellhash_fail(CELLHASH_BAD_ARGUMENT,
                                  "stream %zu has ended, because its output is being read", i);
     }
+    return CELLHASH_OK;
+}
+
+/* A stream that came twice would lose a piece without a word. Each is marked as it is met. */
+static cellhash_status check_distinct(cellhash_stream *const *streams, size_t count)
+{
+    const uint32_t mark = UINT32_C(1) << 31;
+    size_t marked = 0;
+    while (marked < count && !(streams[marked]->buffered_bits & mark))
+        streams[marked++]->buffered_bits |= mark;
+    for (size_t i = 0; i < marked; i++)
+        streams[i]->buffered_bits &= ~mark;
+    if (marked < count)
+        return cellhash_fail(CELLHASH_BAD_ARGUMENT, "stream %zu is the same as an earlier one",
+                             marked);
     return CELLHASH_OK;
 }
 
@@ -155,6 +173,7 @@ cellhash_status cellhash_update_many(cellhash_engine *engine, cellhash_stream *c
     if (!count)
         return CELLHASH_OK;
     TRY(check_streams(streams, count, 1));
+    TRY(check_distinct(streams, count));
     TRY(open_workspace(&w, streams, count));
     return commit(&w, streams, update(engine, &w, streams, pieces));
 }
@@ -198,6 +217,7 @@ cellhash_status cellhash_squeeze_many(cellhash_engine *engine, cellhash_stream *
     if (!count)
         return CELLHASH_OK;
     TRY(check_streams(streams, count, 0));
+    TRY(check_distinct(streams, count));
     if (!cellhash_is_extendable(streams[0]->algorithm))
         return cellhash_fail(CELLHASH_BAD_ARGUMENT,
                              "only SHAKE's output can be read in pieces, not that of %s",

@@ -173,9 +173,11 @@ int spe_program_load(spe_context_ptr_t spe, spe_program_handle_t *program)
     if (spusim_load_fails())
         return fail(EIO);
     /* A handle does not say how long its image is. */
+    errno = 0;
     if (spusim_load(spe->spu, program->elf_image, MAX_IMAGE_BYTES) != 0) {
+        const int error = errno == ENOMEM ? ENOMEM : EINVAL;
         spusim_record_fault(spe->spu->message);
-        return fail(EINVAL);
+        return fail(error);
     }
     spusim_bus_expect(spe->spu->seat);
     return 0;

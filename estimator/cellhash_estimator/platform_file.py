@@ -16,8 +16,10 @@ from cellhash_estimator.errors import EstimatorError, RequestError, suggest
 from cellhash_estimator.platform import FORMAT, INSTRUCTIONS, REQUIRED, Key, Platform, keys
 from cellhash_estimator.platform_text import Document, to_document, toml_value
 from cellhash_estimator.text import read_text
+from cellhash_estimator.toml_limits import excess
 
 _FOLDER = Path(__file__).parent / "platforms"
+MAX_PIPES = 64
 
 
 def _bare(kind: Any) -> Any:
@@ -86,6 +88,8 @@ def _check_keys(table: Document, known: Mapping[str, Key], prefix: str) -> None:
 
 
 def _check_sense(platform: Platform) -> None:
+    if len(platform.pipes) > MAX_PIPES:
+        raise _KeyProblem("pipes", f"number {len(platform.pipes)}; the limit is {MAX_PIPES}")
     for name, pipe in platform.pipes.items():
         for operation in pipe.operations:
             if operation not in INSTRUCTIONS:
@@ -134,8 +138,11 @@ def _merged(base: Document, changes: Document) -> Document:
 
 
 def _read(path: Path) -> Document:
+    text = read_text(path).replace("\xa0", " ")
+    if problem := excess(text):
+        raise EstimatorError(f"{path}: {problem}")
     try:
-        document = tomllib.loads(read_text(path).replace("\xa0", " "))
+        document = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise EstimatorError(f"{path}: not valid TOML: {error}") from None
     except (RecursionError, ValueError):

@@ -43,6 +43,7 @@ def resolve(text: str) -> str:
             return _native.canonical_name(text)
     except UsageError:
         pass
+    text = text if len(text) <= 64 else f"{text[:64]}..."
     if re.fullmatch(r"blake[-_]?(2[bs].*|3)|sha[-_]?512[-_/](224|256)", text.lower()):
         raise UsageError(f"{text} is a different function from any that 'cellhash list' shows")
     likely = _likely(text)

@@ -100,8 +100,6 @@ static PyObject *hash_to_list(batch *job)
     }
     if (list)
         PyObject_GC_Track(list);
-    if (job->operation == HMAC || job->operation == MGF1)
-        cellhash_wipe(digests, (size_t)job->input.capacity * (size_t)job->digest_bytes);
     PyMem_Free(digests);
     return list;
 }

@@ -117,9 +117,10 @@ static PyObject *hash_short_files(PyObject *module, PyObject *arguments)
         return NULL;
     PyObject *encoded = PyList_New(0);
     if (encoded && prepare(&j, names, encoded) == 0) {
-        PyThreadState *thread = PyEval_SaveThread();
+        unlocked gil;
+        release_gil(&gil);
         const cellhash_status status = read_and_hash(&j);
-        PyEval_RestoreThread(thread);
+        retake_gil(&gil);
         result = status == CELLHASH_OK ? results(&j) : raise_status(status);
     }
     Py_XDECREF(encoded);

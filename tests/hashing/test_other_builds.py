@@ -8,6 +8,7 @@ from itertools import islice
 
 import pytest
 
+from builds import sanitized
 from installing import need
 from vectors import NAMES, ROLLUP, long_rows, nist_digests, nist_messages, pattern
 
@@ -18,7 +19,6 @@ pytestmark = [
 
 # Unrolling is for speed, and with a check at every access it would take the compiler an hour.
 ROLLED = "-O1 -DUNROLLED_FOR=for"
-SANITIZED = f"{ROLLED} -fsanitize=address,undefined -fno-sanitize-recover=all"
 
 
 def build(root, folder, compiler, flags, *link_flags):
@@ -97,8 +97,8 @@ def test_clang(root, shared, tmp_path):
         check(shared, [program, "cpu"], target, longest=70_000)
 
 
-def test_address_and_undefined_behaviour_sanitizers(root, shared, tmp_path):
-    program = build(root, tmp_path, "clang", SANITIZED)
+def test_address_and_undefined_behaviour_sanitizers(shared, tmp_path):
+    program = sanitized("address").link(tmp_path / "digests", "tests/hashing/digests.c")
     check(shared, [program, "spe"], "spu", force=False, longest=0, nist=False)
     for target in ("portable", "avx2", "avx512"):
         check(shared, [program, "cpu"], target, longest=9000, nist=False)

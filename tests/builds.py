@@ -1,0 +1,40 @@
+"""The library's builds that several tests share, and C programs linked to them."""
+
+import fcntl
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+from conftest import ROOT
+from installing import need
+
+
+@dataclass(frozen=True)
+class Library:
+    archive: Path
+    compiler: tuple[str, ...]
+
+    def link(self, output, *arguments):
+        """Relative paths start at the repository's root."""
+        includes = ["-Ippu/include", "-Isim/include"]
+        command = [*self.compiler, *includes, *arguments, self.archive, "-pthread", "-ldl", "-lm"]
+        subprocess.run([*command, "-o", output], cwd=ROOT, check=True)
+        return output
+
+
+def plain():
+    """What `make` has built."""
+    return Library(ROOT / "build/libcellhash.a", (os.environ.get("CC", "cc"), "-O1"))
+
+
+def sanitized(kind):
+    """The "address" or "thread" build of tests/reliability/fuzz.mk, brought up to date."""
+    need("clang")
+    folder = ROOT / "build" / kind
+    folder.mkdir(parents=True, exist_ok=True)
+    with (folder / "lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)  # other workers may want it too
+        make = ["make", "-s", f"-j{os.cpu_count()}", f"sanitized-{kind}"]
+        subprocess.run(make, cwd=ROOT, check=True)
+    return Library(folder / "libcellhash.a", ("clang", *(folder / "flags").read_text().split()))

@@ -1,0 +1,125 @@
+/* Every call of cellhash.h, with each pointer null in turn and with sizes that overflow. */
+#include "workload.h"
+
+#define REFUSED(call) REQUIRE((call) == CELLHASH_BAD_ARGUMENT && *cellhash_error())
+
+static cellhash_engine *engine;
+static cellhash_stream stream, *const one_stream[] = {&stream};
+static cellhash_hmac_key key;
+static cellhash_chain sha256d;
+static uint8_t out[64];
+
+/* The call's pointers are numbered from 1, and number `absent` is null. All must be needed. */
+#define P(number, pointer) (absent == (number) ? NULL : (pointer))
+#define NEEDS(pointers, call)                            \
+    for (int absent = (pointers); absent >= 0; absent--) \
+    REQUIRE((call) == (absent ? CELLHASH_BAD_ARGUMENT : CELLHASH_OK))
+
+static void null_pointers(void)
+{
+    const cellhash_algorithm *found;
+    const cellhash_odd_node odd = CELLHASH_ODD_PROMOTE;
+    cellhash_usage usage;
+    cellhash_stream copy;
+#define E P(1, engine)
+#define MESSAGE(first) P(first, (&(cellhash_message){P((first) + 1, pool), 8}))
+#define STREAM(first) P(first, ((cellhash_stream *[]){P((first) + 1, &stream)}))
+    NEEDS(2, cellhash_find(P(1, "sha256"), P(2, &found)));
+    NEEDS(2, cellhash_find_chain(P(1, "sha256d"), P(2, &sha256d)));
+    NEEDS(2, cellhash_get_usage(E, P(2, &usage)));
+    NEEDS(5, cellhash_hash_many(E, P(2, sha), MESSAGE(3), 1, P(5, out), 32));
+    NEEDS(4, cellhash_hash_array(E, P(2, sha), P(3, pool), 1, 1, 2, P(4, out), 32));
+    NEEDS(4, cellhash_hash(E, P(2, sha), P(3, pool), 1, P(4, out), 32));
+    NEEDS(2, cellhash_init(P(1, &stream), P(2, shake)));
+    NEEDS(2, cellhash_copy(P(1, &copy), P(2, &stream)));
+    NEEDS(5, cellhash_update_many(E, STREAM(2), MESSAGE(4), 1));
+    NEEDS(3, cellhash_update(E, P(2, &stream), P(3, pool), 1));
+    NEEDS(4, cellhash_final_many(E, STREAM(2), 1, P(4, out), 32));
+    NEEDS(3, cellhash_final(E, P(2, &stream), P(3, out), 32));
+    NEEDS(4, cellhash_squeeze_many(E, STREAM(2), 1, P(4, out), 32));
+    NEEDS(3, cellhash_squeeze(E, P(2, &stream), P(3, out), 32));
+    NEEDS(4, cellhash_hmac_prepare(E, P(2, &key), P(3, sha), P(4, pool), 1));
+    NEEDS(5, cellhash_hmac_many(E, P(2, &key), MESSAGE(3), 1, P(5, out), 32));
+    NEEDS(5, cellhash_mgf1_many(E, P(2, sha), MESSAGE(3), 1, P(5, out), 32));
+    NEEDS(5, cellhash_chain_many(E, P(2, &sha256d), MESSAGE(3), 1, P(5, out)));
+    NEEDS(4, cellhash_merkle_level(E, P(2, &sha256d), P(3, pool), 1, odd, P(4, out)));
+    NEEDS(4, cellhash_merkle_root(E, P(2, &sha256d), P(3, pool), 1, odd, P(4, out)));
+    REFUSED(cellhash_open(NULL, CELLHASH_CPU, 1));
+    REQUIRE(!*cellhash_name(NULL) && !*cellhash_core_name(NULL) && !cellhash_is_extendable(NULL));
+    REQUIRE(!cellhash_digest_bytes(NULL) && !cellhash_block_bytes(NULL));
+    cellhash_wipe(NULL, 1);
+    cellhash_close(NULL);
+}
+
+static void overflows(size_t huge)
+{
+    const cellhash_message high = {(const void *)(UINTPTR_MAX - 99), 8 * 200};
+    const cellhash_odd_node odd = CELLHASH_ODD_DUPLICATE;
+    cellhash_init(&stream, shake);
+    REFUSED(cellhash_hash_many(engine, sha, &high, 1, out, 32));
+    REFUSED(cellhash_hash_many(engine, sha, messages, huge, out, 32));
+    REFUSED(cellhash_hash_many(engine, shake, messages, 3, out, huge));
+    REFUSED(cellhash_hash_array(engine, sha, pool, huge, huge, 3, out, 32));
+    REFUSED(cellhash_hash_array(engine, sha, pool, 1, huge, 4, out, 32));
+    REFUSED(cellhash_hash_array(engine, sha, pool, 1, 0, huge, out, 32));
+    REFUSED(cellhash_hash_array(engine, shake, pool, 1, 1, 3, out, huge));
+    REFUSED(cellhash_hash(engine, sha, pool, SIZE_MAX, out, 32));
+    REFUSED(cellhash_update(engine, &stream, pool, SIZE_MAX));
+    REFUSED(cellhash_update_many(engine, one_stream, &high, 1));
+    REFUSED(cellhash_final(engine, &stream, out, SIZE_MAX));
+    REFUSED(cellhash_squeeze(engine, &stream, out, SIZE_MAX));
+    REFUSED(cellhash_update_many(engine, one_stream, messages, huge));
+    REFUSED(cellhash_final_many(engine, one_stream, huge, out, 32));
+    REFUSED(cellhash_squeeze_many(engine, one_stream, huge, out, 32));
+    REFUSED(cellhash_hmac_prepare(engine, &(cellhash_hmac_key){0}, sha, pool, SIZE_MAX));
+    REFUSED(cellhash_hmac_many(engine, &key, messages, huge, out, 32));
+    REFUSED(cellhash_hmac_many(engine, &key, messages, 1, out, huge));
+    REFUSED(cellhash_mgf1_many(engine, sha, messages, 3, out, huge));
+    REFUSED(cellhash_mgf1_many(engine, sha, messages, huge, out, 1));
+    REFUSED(cellhash_chain_many(engine, &sha256d, messages, huge, out));
+    REFUSED(cellhash_chain_many(engine, &(cellhash_chain){{sha}, huge, 32}, messages, 1, out));
+    REFUSED(cellhash_chain_many(engine, &(cellhash_chain){{sha}, 1, huge}, messages, 1, out));
+    REFUSED(cellhash_merkle_level(engine, &sha256d, pool, huge, odd, out));
+    REFUSED(cellhash_merkle_root(engine, &sha256d, pool, huge, odd, out));
+    REQUIRE(cellhash_algorithm_at(huge) == NULL);
+}
+
+static void same_stream_twice(void)
+{
+    cellhash_stream other, *twice[] = {&stream, &other, &stream};
+    cellhash_init(&stream, shake);
+    cellhash_init(&other, shake);
+    REFUSED(cellhash_update_many(engine, twice, messages, 3));
+    REFUSED(cellhash_squeeze_many(engine, twice, 3, out, 1));
+    REQUIRE(cellhash_final_many(engine, twice, 3, out, 1) == CELLHASH_OK);
+}
+
+static void streams_that_were_never_sound(void)
+{
+    cellhash_init(&stream, shake);
+    stream.buffered_bits = 8 * sizeof stream.buffer + 8;
+    REFUSED(cellhash_update(engine, &stream, pool, 1));
+    cellhash_init(&stream, shake);
+    stream.squeezed = 1000;
+    REFUSED(cellhash_squeeze(engine, &stream, out, 1));
+    cellhash_wipe(&stream, sizeof stream);
+    REFUSED(cellhash_final(engine, &stream, out, 32));
+}
+
+int main(void)
+{
+    prepare_workload(3, 0);
+    REFUSED(cellhash_open(&engine, CELLHASH_CPU, CELLHASH_MAX_THREADS + 1));
+    REFUSED(cellhash_open(&engine, CELLHASH_SPE, CELLHASH_MAX_SPES + 1));
+    for (int backend = CELLHASH_SPE; backend <= CELLHASH_CPU; backend++) {
+        REQUIRE(cellhash_open(&engine, (cellhash_backend)backend, 1) == CELLHASH_OK);
+        null_pointers();
+        overflows(SIZE_MAX);
+        overflows(SIZE_MAX / 2 + 1);
+        overflows(SIZE_MAX / 3 + 1);
+        same_stream_twice();
+        streams_that_were_never_sound();
+        cellhash_close(engine);
+    }
+    return 0;
+}

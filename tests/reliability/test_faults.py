@@ -1,0 +1,97 @@
+"""A call in trouble is right or fails. faults.c makes the trouble and holds each call to that."""
+
+import re
+import shutil
+import subprocess
+
+import pytest
+
+import builds
+from reliability import workload
+from reliability.conftest import ALLOCATOR
+
+WRAPPED = [*ALLOCATOR, "gettimeofday", "spe_program_load"]
+WRAPPED += ["pthread_create", "pthread_join", "pthread_cond_timedwait"]
+
+# The back end, the scenario, the long messages' bytes, and whether some calls must fail.
+SCENARIOS = [
+    ("cpu", "no-memory", 8200, True),
+    ("spe", "no-memory", 300, True),
+    ("cpu", "no-threads", 8200, False),
+    ("spe", "no-threads", 8200, False),
+    ("cpu", "interruption", 400_000, True),
+    ("spe", "interruption", 20_000, True),
+    ("spe", "start", 300, True),
+    ("spe", "death", 8200, True),
+    ("spe", "signals", 8200, False),
+    ("spe", "late-dma", 8200, False),
+    ("spe", "fewer-spes", 8200, True),
+]
+
+
+@pytest.fixture(scope="module")
+def faults(program):
+    return program("faults", wrapped=WRAPPED)
+
+
+@pytest.fixture(scope="module")
+def sanitized_faults(program):
+    return program("faults", wrapped=WRAPPED, library=builds.sanitized("address"))
+
+
+def check(faults, backend, scenario, long_bytes, some_fail):
+    done = workload.run(faults, backend, 2, scenario, long_bytes=long_bytes)
+    assert done.returncode == 0, done.stderr.decode()
+    troubled, failed = map(int, done.stdout.split())
+    assert troubled >= 8
+    assert bool(failed) == some_fail
+
+
+@pytest.mark.parametrize("case", SCENARIOS, ids=lambda case: "-".join(case[:2]))
+def test_every_call_is_right_or_fails_and_nothing_leaks(faults, case):
+    check(faults, *case)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("case", SCENARIOS, ids=lambda case: "-".join(case[:2]))
+def test_the_same_under_the_address_sanitizer(sanitized_faults, case):
+    check(sanitized_faults, *case)
+
+
+def test_slices_on_spes_as_a_cell_runs_them(program):
+    on_a_cell = ["-DREAL_SPES=1", "-Ikernels", "ppu/engine.c"]
+    check(program("faults", *on_a_cell, wrapped=WRAPPED), "spe", "interruption", 230_000, True)
+
+
+def test_no_variable_injects_a_fault(root):
+    """The simulator reads these three, and none can change a digest."""
+    sources = "".join(path.read_text() for path in (root / "sim").glob("*.c"))
+    assert len(re.findall(r"\bgetenv\(", sources)) == 2
+    assert set(re.findall(r'"(SPUSIM_\w+)"', sources)) == {
+        "SPUSIM_PORTABLE",
+        "SPUSIM_ALLOW_RACES",
+        "SPUSIM_PROFILE",
+    }
+
+
+def test_removing_any_tag_wait_is_caught(root, spu_cc, faults, tmp_path):
+    for folder in ("kernels", "spu", "ppu", "sim", "tools", "tests/reliability"):
+        shutil.copytree(root / folder, tmp_path / folder)
+    shutil.copy(root / "Makefile", tmp_path)
+    source = (root / "spu/runtime.c").read_text()
+
+    def run_with(runtime):
+        image = "build/spu/images/sha256.elf"
+        (tmp_path / "spu/runtime.c").write_text(runtime)
+        (tmp_path / "build/spu/sha256.runtime.o").unlink(missing_ok=True)
+        make = ["make", "-s", "BALANCE=0", f"SPU_CC={spu_cc}", image]
+        subprocess.run(make, cwd=tmp_path, check=True, capture_output=True)
+        return workload.run(faults, "spe", 1, "late-dma", tmp_path / image, count=150)
+
+    assert run_with(source).returncode == 0
+    waits = list(re.finditer(r"dma_(wait|await_answer)\(.*\);", source))
+    assert len(waits) >= 7
+    for wait in waits:
+        done = run_with(f"{source[: wait.start()]}{{}}{source[wait.end() :]}")
+        assert done.returncode != 0, f"line {source.count(chr(10), 0, wait.start()) + 1}"
+        assert b"in flight" in done.stderr, done.stderr.decode()

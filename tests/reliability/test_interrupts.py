@@ -1,0 +1,174 @@
+"""Ctrl-C stops any long call, and a signal's handler can do the call no harm.
+
+Each call here would take many seconds, and most of them hours.
+"""
+
+import contextlib
+import hashlib
+import hmac
+import mmap
+import signal
+import subprocess
+import sys
+import threading
+import time
+
+import pytest
+
+import cellhash
+from cellhash.simulator import Spu
+from sim.assembler import elf
+
+SLOW = "cubehash-16-1-512"
+ZEROS = memoryview(mmap.mmap(-1, 1 << 31, flags=mmap.MAP_PRIVATE))  # read, they take no memory
+DELAY = 0.15
+
+
+@contextlib.contextmanager
+def signalled(handler, delay=DELAY, every=0):
+    before = signal.signal(signal.SIGALRM, handler)
+    signal.setitimer(signal.ITIMER_REAL, delay, every)
+    try:
+        yield
+    finally:
+        signal.setitimer(signal.ITIMER_REAL, 0)
+        signal.signal(signal.SIGALRM, before)
+
+
+def stops_within_a_second(call, delay=DELAY):
+    started = time.monotonic()
+    with pytest.raises(KeyboardInterrupt), signalled(signal.default_int_handler, delay):
+        call()
+    return time.monotonic() - started < delay + 1
+
+
+CALLS = {
+    "one message": lambda e: e.hash_many("sha3-512", [ZEROS]),
+    "a slow algorithm": lambda e: e.hash_many(SLOW, [ZEROS] * 40),
+    "a long message among short ones": lambda e: e.hash_many(SLOW, [b""] * 20 + [ZEROS]),
+    "many messages": lambda e: e.hash_many(SLOW, ZEROS.cast("B", (1 << 20, 1 << 11))),
+    "a stream": lambda e: cellhash.new(SLOW, ZEROS, backend=e),
+    "streams": lambda e: cellhash.new_many(SLOW, 9, backend=e).update([ZEROS] * 9),
+    "shake": lambda e: e.hash_many("shake256", [b""], digest_size=1 << 32),
+    "reading shake": lambda e: cellhash.new("shake256", backend=e).read(1 << 32),
+    "an hmac key": lambda e: cellhash.HmacKey("groestl-512", ZEROS, backend=e),
+    "hmac": lambda e: cellhash.hmac_many("groestl-512", b"key", [ZEROS], backend=e),
+    "mgf1": lambda e: cellhash.mgf1_many(SLOW, [bytes(99)], 1 << 31, backend=e),
+    "a chain": lambda e: cellhash.chain_many([SLOW] * 32, [b""] * 200_000, backend=e),
+    "merkle": lambda e: cellhash.merkle_root(SLOW, ZEROS, backend=e),
+}
+
+
+@pytest.mark.parametrize("backend", ["cpu", "spe"])
+@pytest.mark.parametrize("call", CALLS)
+def test_ctrl_c_within_a_second(backend, call):
+    engine = cellhash.Engine(backend, 2)
+    assert stops_within_a_second(lambda: CALLS[call](engine))
+    assert engine.hash_many("sha-256", [b"abc"]) == [hashlib.sha256(b"abc").digest()]
+
+
+def test_when_the_fast_part_of_a_batch_has_set_the_pace():
+    messages = [ZEROS[:3000]] * 3000 + [ZEROS[: 1 << 20]] * 16 + [ZEROS]
+    assert stops_within_a_second(lambda: cellhash.hash_many(SLOW, messages), delay=1.5)
+
+
+def test_while_the_calling_threads_own_spe_has_nothing_to_do():
+    assert stops_within_a_second(lambda: cellhash.hash_many(SLOW, [ZEROS], "spe", workers=6))
+
+
+def test_a_program_on_the_simulator():
+    assert stops_within_a_second(Spu(elf("top: ai 3,3,1; br top")).run)
+
+
+def test_while_waiting_for_spes_that_another_thread_has():
+    """That thread cannot be stopped, so this has a process of its own."""
+    script = f"""if True:
+        import cellhash, os, threading, time
+        spes = cellhash.Engine("spe", 1)
+        threading.Thread(target=spes.hash_many, args=("{SLOW}", [bytes(1 << 28)])).start()
+        time.sleep(0.2)
+        try:
+            print(flush=True)
+            spes.hash_many("sha-256", [b""])
+        except KeyboardInterrupt:
+            os._exit(7)
+    """
+    with subprocess.Popen([sys.executable, "-c", script], stdout=subprocess.PIPE) as child:
+        try:
+            child.stdout.readline()
+            time.sleep(DELAY)
+            child.send_signal(signal.SIGINT)
+            assert child.wait(timeout=1) == 7
+        finally:
+            child.kill()
+
+
+@pytest.mark.parametrize("backend", ["cpu", "spe"])
+def test_an_interrupted_stream_is_as_it_was(backend):
+    stream = cellhash.new("sha3-512", b"ab", backend=backend)
+    assert stops_within_a_second(lambda: stream.update(ZEROS))
+    stream.update(b"c")
+    assert stream.digest() == hashlib.sha3_512(b"abc").digest()
+
+
+@pytest.mark.parametrize(("backend", "size"), [("cpu", 1 << 27), ("spe", 1 << 23)])
+def test_a_handler_may_hash_and_wipe_the_key_and_the_call_goes_on(backend, size):
+    key, inner = cellhash.HmacKey("sha3-512", b"key"), []
+
+    def meddle(*_):
+        key.wipe()
+        inner.append(cellhash.hash_many("sha-256", [ZEROS[: 1 << 19]], "cpu"))
+
+    with signalled(meddle, 0.05, every=0.05):
+        found = key.hmac_many([ZEROS[:size]], backend=backend, workers=1)
+    assert found == [hmac.digest(b"key", ZEROS[:size], "sha3_512")]
+    assert inner[0] == [hashlib.sha256(ZEROS[: 1 << 19]).digest()]
+
+
+def test_a_handler_is_refused_the_spes_that_it_interrupted():
+    spes = cellhash.Engine("spe", 2)
+    refusal = pytest.raises(cellhash.UsageError, match="cannot use the SPEs that it interrupted")
+    with refusal, signalled(lambda *_: spes.hash_many("sha-256", [b""])):
+        spes.hash_many(SLOW, [ZEROS])
+
+
+HOLDERS = {
+    "a message": lambda data: cellhash.hash_many(SLOW, [b"", data]),
+    "one buffer": lambda data: cellhash.hash_many(SLOW, data, offsets=[0, len(data)]),
+    "offsets": lambda data: cellhash.hash_many(SLOW, ZEROS, offsets=data),
+    "out": lambda data: cellhash.hash_many(SLOW, [ZEROS], out=data),
+    "a piece": lambda data: cellhash.new(SLOW, data),
+    "a key": lambda data: cellhash.HmacKey("groestl-512", data, backend="spe"),
+    "leaves": lambda data: cellhash.merkle_root(SLOW, data),
+}
+
+
+@pytest.mark.parametrize("holder", HOLDERS)
+def test_a_buffer_cannot_be_resized_under_a_running_call(holder):
+    data, refusals = bytearray(1 << 26), []
+
+    def resize():
+        try:
+            data.clear()
+        except BufferError:
+            refusals.append(BufferError)
+
+    def resize_from_both_threads(*_):
+        other = threading.Thread(target=resize)
+        other.start()
+        other.join()
+        resize()
+        raise KeyboardInterrupt
+
+    with contextlib.suppress(KeyboardInterrupt), signalled(resize_from_both_threads, 0.05):
+        HOLDERS[holder](data)
+    assert refusals == [BufferError] * 2
+    data.clear()
+
+
+def test_a_message_that_its_list_drops_outlives_the_call():
+    messages = [bytearray(1 << 26)]
+    with signalled(lambda *_: messages.clear(), 0.01):
+        found = cellhash.hash_many("sha3-512", messages)
+    assert not messages
+    assert found == [hashlib.sha3_512(ZEROS[: 1 << 26]).digest()]

@@ -1,0 +1,138 @@
+"""A key leaves nothing behind, and neither it nor a message steers a branch or an address."""
+
+import os
+import platform
+import random
+import subprocess
+
+import pytest
+
+import cellhash
+from cellhash import _native
+from cellhash.names import ALGORITHMS
+from hashing.conftest import CPU_TARGETS, open_engine
+from hashing.test_modes import NO_HMAC
+from installing import need
+from reliability.conftest import ALLOCATOR
+from vectors import NAMES, one_name_per_core
+
+CORES = one_name_per_core()
+KEYED_CORES = sorted({ALGORITHMS[n].core: n for n in NAMES if n not in NO_HMAC}.values())
+SOME_CORES = ["sha-256", "sha3-512", "skein-512-512", "groestl-512", "simd-512"]
+
+
+@pytest.fixture(scope="module")
+def remains(program):
+    """Where secrets.c found a secret, as lines of an algorithm and a place."""
+    secrets = program("secrets", wrapped=[*ALLOCATOR, "pthread_create"])
+
+    def search(target, mode, names):
+        open_engine(target)
+        backend, cpu = ("spe", "") if target == "spe" else ("cpu", target)
+        command = [secrets, backend, mode, *names]
+        text = subprocess.check_output(command, env=os.environ | {"CELLHASH_CPU": cpu}, text=True)
+        return text.splitlines()
+
+    return search
+
+
+@pytest.mark.parametrize("target", CPU_TARGETS)
+def test_the_cpu_keeps_no_trace_of_a_key(remains, target):
+    assert remains(target, "hmac", KEYED_CORES) == []
+    assert remains(target, "mgf1", CORES) == []
+
+
+@pytest.mark.parametrize("mode", ["hmac", "mgf1", "dying"])
+def test_spes_keep_no_trace_of_a_key(remains, mode):
+    assert remains("spe", mode, SOME_CORES) == []
+
+
+@pytest.mark.slow
+def test_no_spu_image_keeps_a_trace_of_a_key(remains):
+    assert remains("spe", "hmac", KEYED_CORES) == []
+    assert remains("spe", "mgf1", CORES) == []
+
+
+def test_the_search_finds_what_is_not_wiped(remains):
+    assert {"sha-256 stack", "sha-256 worker's stack"} <= {
+        *remains("portable", "plain", ["sha256"])
+    }
+    assert {"sha-256 live", "sha-256 freed"} <= {*remains("spe", "plain", ["sha256"])}
+
+
+def test_the_eraser_zeroes_every_register_and_all_the_data(root):
+    from cellhash.simulator import Spu
+
+    image = bytearray((root / "spu/images/erase.elf").read_bytes())
+    # Its one segment grows to fill local store with ones.
+    offset, size = int.from_bytes(image[56:60]), int.from_bytes(image[68:72])
+    image[68:76] = (1 << 18).to_bytes(4) * 2
+    image[32:36], image[48:50] = bytes(4), bytes(2)
+    spu = Spu(bytes(image[: offset + size]).ljust(offset + (1 << 18), b"\xff"), argp=7, envp=9)
+    assert spu.local_store()[1024:].count(0) == 0
+    assert spu.run().code == 0x1000
+    assert not any(spu.local_store()[1024:])
+    assert not any(any(spu.register(n)) for n in range(128))
+    loads = [text for at in range(0, size, 4) if (text := disassembled(image, offset + at))]
+    assert {f"il${n},0" for n in range(128)} <= set(loads)
+
+
+def disassembled(image, at):
+    return "".join(_native.sim_disassemble(int.from_bytes(image[at : at + 4]), 0).split())
+
+
+def test_a_stream_is_wiped_when_it_is_freed():
+    stream = cellhash.new("sha-256", b"a key" * 30)
+    for twin in (stream.copy(), stream.copy()):
+        (state,) = twin._streams._states
+    assert b"a key" in state
+    del twin
+    assert not any(state)
+    assert b"a key" in stream._streams._states[0]
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_simulated_cycles_depend_on_no_message_or_key(name):
+    """Every counter is compared. Addresses matter to DMA, so the contents change in place."""
+    rng, text = random.Random(name), bytearray(9000)
+    view, block = memoryview(text), ALGORITHMS[name].block_size
+    messages = [view[n : n + size] for n, size in enumerate([8300, *range(0, 400, 23)])]
+    bits = [8 * len(message) - (n % 3 == 2) for n, message in enumerate(messages)]
+    seen = []
+    for contents in (bytes(9000), b"\xff" * 9000, rng.randbytes(9000)):
+        text[:] = contents
+        engine = cellhash.Engine("spe", 1)
+        _native.sim_take_stats()
+        digests = engine.hash_many(name, messages, bits=bits)
+        plain = _native.sim_take_stats()
+        if name not in NO_HMAC:
+            key = cellhash.HmacKey(name, view[: block + 1], backend=engine)
+            digests += key.hmac_many(messages[1:], backend=engine)
+        seen.append((digests[0], plain, _native.sim_take_stats()))
+    assert len({digest for digest, _, _ in seen}) == 3
+    assert seen[0][1]["cycles"] > 0
+    assert seen[0][1:] == seen[1][1:] == seen[2][1:]
+
+
+AES_BASED = ("echo", "fugue", "groestl", "shavite3")
+EXCEPTIONS = {  # docs/reliability.md lists them
+    "portable": {"batch": (*AES_BASED, "hamsi"), "lone": (*AES_BASED, "hamsi")},
+    "avx2": {"batch": ("hamsi",), "lone": ("fugue", "groestl", "hamsi")},
+}
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="the exceptions are x86-64's")
+@pytest.mark.parametrize("target", EXCEPTIONS)
+def test_only_the_listed_kernels_branch_or_index_on_data(program, target):
+    need("valgrind")
+    open_engine(target)
+    quiet = ["--error-limit=no", "--num-callers=1", f"--log-file={os.devnull}"]
+    command = ["valgrind", *quiet, program("undefined"), *NAMES]
+    text = subprocess.check_output(command, env=os.environ | {"CELLHASH_CPU": target}, text=True)
+    assert set(text.splitlines()) == {
+        f"{name} {how}"
+        for how, families in EXCEPTIONS[target].items()
+        for name in NAMES
+        if name.startswith(families)
+    }

@@ -1,0 +1,44 @@
+"""The outputs of workload.h's calls, from the standard library."""
+
+import hashlib
+import hmac
+import subprocess
+
+from vectors import pattern
+
+OUTPUT_BYTES, SQUEEZED = 32 * 300, 400
+
+
+def sha(data):
+    return hashlib.sha256(data).digest()
+
+
+def shake(data, size):
+    return hashlib.shake_128(data).digest(size)
+
+
+def expected(count, long_bytes):
+    pool = pattern(1 << 20)
+    messages = [pool[i : i + (long_bytes + 37 * i if i % 5 == 1 else 2 * i)] for i in range(count)]
+    nodes = [pool[32 * i : 32 * i + 32] for i in range(5)]
+    while len(nodes) > 1:
+        nodes += nodes[-1:] * (len(nodes) % 2)
+        nodes = [sha(nodes[i] + nodes[i + 1]) for i in range(0, len(nodes), 2)]
+    outputs = [
+        map(sha, messages),
+        [sha(pool[21 * i : 21 * i + 20]) for i in range(300)],
+        [shake(m, SQUEEZED) for m in messages[:3]],
+        [shake(m + m, size) for size in (32, SQUEEZED) for m in messages[:3]],
+        [hmac.digest(pool[:100], m, "sha256") for m in messages],
+        [b"".join(sha(m + n.to_bytes(4)) for n in range(4))[:100] for m in messages[:3]],
+        [sha(shake(sha(m), 32)) for m in messages],
+        nodes,
+    ]
+    return b"".join(b"".join(parts).ljust(OUTPUT_BYTES, b"\0") for parts in outputs)
+
+
+def run(program, *words, count=7, long_bytes=8200):
+    """Runs a program on the workload. A hang is a timeout, which fails the test."""
+    command = [program, *map(str, (count, long_bytes, *words))]
+    given = expected(count, long_bytes)
+    return subprocess.run(command, input=given, capture_output=True, timeout=240, check=False)
