@@ -2,7 +2,7 @@
 
 define HELP
 make run [FILES=...] [ALGORITHM=...]  hash files on simulated SPEs, then compare speeds
-make test                             the tests; test-slow adds messages of 512 MiB
+make test                             the tests; test-slow adds sanitizers and 4 GiB messages
 make                                  build/libcellhash.a and .so, with only a C compiler
 make install [PREFIX=] [DESTDIR=]     the C library, adapter, self-test and man pages; uninstall
 make TARGET=cell [BITS=32|64]         the same for a Cell, with its own libspe2, in build/cell-BITS
@@ -15,6 +15,7 @@ make results, make results-plain      record the simulated figures, and rewrite 
 make results-cpu                      record this CPU's speed at eBASH's lengths
 make man                              rewrite the options in the command's man page
 make cuda-compiler, make results-cuda install nvcc into $(VENV); record what it makes of each core
+make fuzz [FUZZ_SECONDS=300]          fuzz the C interface, the simulator and each parser
 make conformance                      run GCC's own tests on the simulator
 make clean
 endef
@@ -57,7 +58,7 @@ include ppu/host.mk
 include gpu/gpu.mk
 include spu/spu.mk
 include sim/sim.mk
--include tests/reliability/fuzz.mk
+include tests/reliability/fuzz.mk
 
 help:
 	@$(info $(HELP)):

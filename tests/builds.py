@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from conftest import ROOT
-from installing import need
+from installing import make, need
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,5 @@ def sanitized(kind):
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)  # other workers may want it too
-        make = ["make", "-s", f"-j{os.cpu_count()}", f"sanitized-{kind}"]
-        subprocess.run(make, cwd=ROOT, check=True)
+        make(f"-j{os.cpu_count()}", f"sanitized-{kind}")
     return Library(folder / "libcellhash.a", ("clang", *(folder / "flags").read_text().split()))

@@ -114,6 +114,12 @@ def _check_sense(platform: Platform) -> None:
         raise _KeyProblem("register_file", "is less than registers; raise it, or remove it")
 
 
+def _legible(text: str, most: int) -> str:
+    """Text from a file, which must not break the message's line or steer a terminal."""
+    shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in text[:most])
+    return shown + "..." * (len(text) > most)
+
+
 def _build(document: Document, origin: str, error: type[EstimatorError]) -> Platform:
     try:
         version = document.get("format")
@@ -125,7 +131,9 @@ def _build(document: Document, origin: str, error: type[EstimatorError]) -> Plat
         platform = msgspec.convert(document, Platform)
         _check_sense(platform)
     except _KeyProblem as found:
-        raise error(f"{origin}: {found.path} {found.problem}") from None
+        raise error(
+            f"{origin}: {_legible(found.path, 80)} {_legible(found.problem, 600)}"
+        ) from None
     return platform
 
 
@@ -144,7 +152,7 @@ def _read(path: Path) -> Document:
     try:
         document = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
-        raise EstimatorError(f"{path}: not valid TOML: {error}") from None
+        raise EstimatorError(f"{path}: not valid TOML: {_legible(str(error), 600)}") from None
     except (RecursionError, ValueError):
         raise EstimatorError(f"{path}: a value is nested too deeply or is too long") from None
     document.setdefault("name", path.stem)
@@ -153,7 +161,7 @@ def _read(path: Path) -> Document:
     base = str(document.pop("base"))
     if base not in platform_names():
         fix = suggest(base, platform_names())
-        raise EstimatorError(f"{path}: base {base!r} is not a built-in platform; {fix}")
+        raise EstimatorError(f"{path}: base {base[:80]!r} is not a built-in platform; {fix}")
     inherited = _read(_FOLDER / f"{base}.toml")
     del inherited["format"]  # each file states its own
     return _merged(inherited, document)

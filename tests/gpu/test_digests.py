@@ -11,10 +11,10 @@ import pytest
 import cellhash
 from cellhash.names import ALGORITHMS
 from cellhash.stream import Streams
+from gpu.conftest import QUICK_CORES
 from vectors import NAMES, ROLLUP, long_rows, nist_digests, nist_messages, pattern
 
 # Between them: every width of load and of word, both kinds of table, and a marked last block.
-QUICK_CORES = {"sha256", "keccak168", "cubehash1", "skein256", "fugue2", "hamsi4"}
 
 
 def marked(names):

@@ -4,6 +4,8 @@ import pytest
 
 import builds
 import cellhash
+from cellhash.names import ALGORITHMS
+from gpu.conftest import QUICK_CORES
 from hashing.conftest import CPU_TARGETS
 
 ALLOCATOR = ["malloc", "calloc", "posix_memalign", "free", "mmap", "munmap"]
@@ -23,12 +25,27 @@ def program(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def engines():
-    """engines(name) gives every back end and CPU target, each with one worker and with several."""
+def spes_and_cpus():
+    """Each with one worker and with several."""
     opened = [cellhash.Engine("spe", workers) for workers in (1, 3)]
     for target in CPU_TARGETS:
         with pytest.MonkeyPatch.context() as patch, contextlib.suppress(cellhash.CellhashError):
             patch.setenv("CELLHASH_CPU", target)  # tests/hashing reports those that are absent
             opened += [cellhash.Engine("cpu", workers) for workers in (1, 5)]
     assert len(opened) >= 4
-    return lambda name: opened
+    return opened
+
+
+@pytest.fixture(scope="session")
+def gpus():
+    try:
+        return [cellhash.Engine("gpu", 1)]
+    except cellhash.CellhashError:
+        return []  # tests/gpu reports it
+
+
+@pytest.fixture
+def engines(request, name, spes_and_cpus, gpus):
+    """Every back end and target. A quick test has the GPU only if tests/gpu compiles its core."""
+    compiles = ALGORITHMS[name].core in QUICK_CORES or request.node.get_closest_marker("slow")
+    return spes_and_cpus + (gpus if compiles else [])

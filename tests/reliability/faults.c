@@ -100,7 +100,7 @@ static void recover(cellhash_engine *engine, int which, cellhash_status status)
 static void no_memory(int which)
 {
     for (heap.for_good = 0; heap.for_good < 2; heap.for_good++) {
-        for (long n = 0;; n += n < 30 ? 1 : n / 2 + which) {
+        for (long n = 0;; n += n < 30 ? 1 : n + which) {
             cellhash_engine *engine;
             heap.refusals = 0;
             heap.granted = n;

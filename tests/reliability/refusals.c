@@ -45,6 +45,12 @@ static void null_pointers(void)
     NEEDS(4, cellhash_merkle_level(E, P(2, &sha256d), P(3, pool), 1, odd, P(4, out)));
     NEEDS(4, cellhash_merkle_root(E, P(2, &sha256d), P(3, pool), 1, odd, P(4, out)));
     REFUSED(cellhash_open(NULL, CELLHASH_CPU, 1));
+    REFUSED(cellhash_open_gpu(NULL, "", 1));
+    REFUSED(cellhash_list_devices(NULL, &(size_t){0}));
+    REFUSED(cellhash_list_devices(&(const cellhash_device *){NULL}, NULL));
+    REFUSED(cellhash_get_gpu_usage(NULL, &(cellhash_gpu_usage){.kernel_seconds = 0}));
+    REFUSED(cellhash_get_gpu_usage(engine, NULL));
+    REFUSED(cellhash_time_gpu_compression(NULL, NULL, 1, 1, NULL));
     REQUIRE(!*cellhash_name(NULL) && !*cellhash_core_name(NULL) && !cellhash_is_extendable(NULL));
     REQUIRE(!cellhash_digest_bytes(NULL) && !cellhash_block_bytes(NULL));
     cellhash_wipe(NULL, 1);

@@ -62,20 +62,23 @@ def check_carries(engines, name, edges):
             assert streams.digests() == [answer for _, _, answer in group], engine.usage()
 
 
+def usual_edges(name):
+    return sorted({2**29, 2**32, 2**32 * ALGORITHMS[name].block_size})
+
+
 def lone_workers(engines):
     return [engine for engine in engines if engine.usage().workers == 1]
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_carries_at_2_to_the_32_bits_bytes_and_blocks(engines, name):
-    edges = {2**29, 2**32, 2**32 * ALGORITHMS[name].block_size}
-    check_carries(lone_workers(engines(name)), name, sorted(edges))
+    check_carries(lone_workers(engines), name, usual_edges(name))
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
-def test_carries_at_other_powers_of_two(engines, name):
-    check_carries(lone_workers(engines(name)), name, [2**13, 2**28, 2**31, 2**45, 2**60])
+def test_carries_at_more_powers_of_two(engines, name):
+    check_carries(lone_workers(engines), name, [*usual_edges(name), 2**13, 2**28, 2**45, 2**60])
 
 
 def beside_short_ones(name, message):

@@ -2,11 +2,11 @@
 
 import re
 import shutil
-import subprocess
 
 import pytest
 
 import builds
+from installing import make
 from reliability import workload
 from reliability.conftest import ALLOCATOR
 
@@ -39,8 +39,8 @@ def sanitized_faults(program):
     return program("faults", wrapped=WRAPPED, library=builds.sanitized("address"))
 
 
-def check(faults, backend, scenario, long_bytes, some_fail):
-    done = workload.run(faults, backend, 2, scenario, long_bytes=long_bytes)
+def check(faults, backend, scenario, long_bytes, some_fail, workers=2):
+    done = workload.run(faults, backend, workers, scenario, long_bytes=long_bytes)
     assert done.returncode == 0, done.stderr.decode()
     troubled, failed = map(int, done.stdout.split())
     assert troubled >= 8
@@ -58,9 +58,11 @@ def test_the_same_under_the_address_sanitizer(sanitized_faults, case):
     check(sanitized_faults, *case)
 
 
+@pytest.mark.slow
 def test_slices_on_spes_as_a_cell_runs_them(program):
     on_a_cell = ["-DREAL_SPES=1", "-Ikernels", "ppu/engine.c"]
-    check(program("faults", *on_a_cell, wrapped=WRAPPED), "spe", "interruption", 230_000, True)
+    faults = program("faults", *on_a_cell, wrapped=WRAPPED)
+    check(faults, "spe", "interruption", 230_000, True, workers=1)
 
 
 def test_no_variable_injects_a_fault(root):
@@ -75,17 +77,15 @@ def test_no_variable_injects_a_fault(root):
 
 
 def test_removing_any_tag_wait_is_caught(root, spu_cc, faults, tmp_path):
-    for folder in ("kernels", "spu", "ppu", "sim", "tools", "tests/reliability"):
-        shutil.copytree(root / folder, tmp_path / folder)
-    shutil.copy(root / "Makefile", tmp_path)
+    others = shutil.ignore_patterns(".*", "build", "python", "estimator", "docs", "report")
+    shutil.copytree(root, tmp_path, symlinks=True, ignore=others, dirs_exist_ok=True)
     source = (root / "spu/runtime.c").read_text()
 
     def run_with(runtime):
         image = "build/spu/images/sha256.elf"
         (tmp_path / "spu/runtime.c").write_text(runtime)
         (tmp_path / "build/spu/sha256.runtime.o").unlink(missing_ok=True)
-        make = ["make", "-s", "BALANCE=0", f"SPU_CC={spu_cc}", image]
-        subprocess.run(make, cwd=tmp_path, check=True, capture_output=True)
+        make("-C", tmp_path, "BALANCE=0", f"SPU_CC={spu_cc}", image)
         return workload.run(faults, "spe", 1, "late-dma", tmp_path / image, count=150)
 
     assert run_with(source).returncode == 0

@@ -74,13 +74,13 @@ def check(engines, name, longest, rounds):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_any_mix_alignment_split_and_workers(engines, name):
-    check(engines(name), name, 200, rounds=1)
+    check(engines, name, 200, rounds=1)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", NAMES)
 def test_the_same_with_messages_that_outgrow_a_buffer(engines, name):
-    check(engines(name), name, 8400, rounds=2)
+    check(engines, name, 8400, rounds=2)
 
 
 @pytest.mark.parametrize("name", ["shake128", "shake256"])
@@ -88,7 +88,7 @@ def test_shake_output_in_any_pieces_is_one_read(engines, name):
     rng, block = random.Random(f"{SEED} {name}"), ALGORITHMS[name].block_size
     messages = [rng.randbytes(rng.randrange(400)) for _ in range(9)]
     expected = [digest(name, message, digest_bytes=900) for message in messages]
-    for engine in engines(name) * 3:
+    for engine in engines * 3:
         streams = Streams(engine, name, len(messages))
         streams.update(messages)
         assert streams.digests(900) == expected
@@ -111,7 +111,7 @@ def test_hmac_keys_on_each_side_of_the_block_size(engines, name):
         padded = (digest(name, key) if size > block else key).ljust(block, b"\0")
         inner, outer = (bytes(byte ^ pad for byte in padded) for pad in (0x36, 0x5C))
         expected = digest(name, outer + digest(name, inner + message))
-        for engine in engines(name):
+        for engine in engines:
             if engine.usage().workers == 1 or size == block:
                 assert (
                     cellhash.hmac_many(name, key, [message] * 3, backend=engine) == [expected] * 3
