@@ -2,12 +2,18 @@
  * one (1.3) differ only in ROUNDS. */
 #include "blake.h"
 
-/* The fraction of pi. With 32-bit words the first eight are cut in two. */
-CONSTANT uint64_t PI[16] = {
+/* The fraction of pi. */
+#if WORD_BITS == 32
+CONSTANT scalar PI[16] = {0x243f6a88, 0x85a308d3, 0x13198a2e, 0x03707344, 0xa4093822, 0x299f31d0,
+                          0x082efa98, 0xec4e6c89, 0x452821e6, 0x38d01377, 0xbe5466cf, 0x34e90c6c,
+                          0xc0ac29b7, 0xc97c50dd, 0x3f84d5b5, 0xb5470917};
+#else
+CONSTANT scalar PI[16] = {
     0x243f6a8885a308d3, 0x13198a2e03707344, 0xa4093822299f31d0, 0x082efa98ec4e6c89,
     0x452821e638d01377, 0xbe5466cf34e90c6c, 0xc0ac29b7c97c50dd, 0x3f84d5b5b5470917,
     0x9216d5d98979fb1b, 0xd1310ba698dfb5ac, 0x2ffd72dbd01adfb7, 0xb8e1afed6a267e96,
     0xba7c9045f12c7f99, 0x24a19947b3916cf7, 0x0801f2e2858efc16, 0x636920d871574e69};
+#endif
 
 CONSTANT uint8_t SIGMA[10][16] = {{0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15},
                                   {14, 10, 4, 8, 9, 15, 13, 6, 1, 12, 0, 2, 11, 7, 5, 3},
@@ -26,27 +32,22 @@ CONSTANT int R[4] = {16, 12, 8, 7};
 CONSTANT int R[4] = {32, 25, 16, 11};
 #endif
 
-INLINE word constant(int i)
-{
-    return w_splat((scalar)(WORD_BITS == 64 ? PI[i] : PI[i / 2] >> (i % 2 ? 0 : 32)));
-}
-
-/* The first or second half of G_i: the columns for i < 4, then the diagonals. */
-INLINE void half_g(word v[16], const word m[16], int round, int i, int half)
+/* The first or second half of G_i, on the rows of v: the columns for i < 4, then the diagonals. */
+INLINE void half_g(word a[4], word b[4], word c[4], word d[4], const word m[16], int round, int i,
+                   int half)
 {
     const int slope = i / 4, p = SIGMA[round % 10][2 * i + half],
               q = SIGMA[round % 10][2 * i + 1 - half];
-    const int a = i % 4, b = 4 + (i + slope) % 4, c = 8 + (i + 2 * slope) % 4,
-              d = 12 + (i + 3 * slope) % 4;
-    v[a] = w_add3(v[a], w_xor(m[p], constant(q)), v[b]);
-    v[d] = w_rotr(w_xor(v[d], v[a]), R[2 * half]);
-    v[c] = w_add(v[c], v[d]);
-    v[b] = w_rotr(w_xor(v[b], v[c]), R[2 * half + 1]);
+    const int ia = i % 4, ib = (i + slope) % 4, ic = (i + 2 * slope) % 4, id = (i + 3 * slope) % 4;
+    a[ia] = w_add3(a[ia], w_xor(m[p], w_splat(PI[q])), b[ib]);
+    d[id] = w_rotr(w_xor(d[id], a[ia]), R[2 * half]);
+    c[ic] = w_add(c[ic], d[id]);
+    b[ib] = w_rotr(w_xor(b[ib], c[ic]), R[2 * half + 1]);
 }
 
 ENTRY void compress(const lane_set *lanes, uint32_t count)
 {
-    word h[8], t[COUNTER_WORDS], v[16], m[16];
+    word h[8], t[COUNTER_WORDS], a[4], b[4], c[4], d[4], m[16];
     cursor states = open_states(lanes), blocks = open_blocks(lanes);
     w_load_be(h, 8, &states, 0);
     w_load_be(t, COUNTER_WORDS, &states, COUNTER_AT);
@@ -55,22 +56,28 @@ ENTRY void compress(const lane_set *lanes, uint32_t count)
         w_load_be(m, 16, &blocks, 0);
         advance(&blocks, BLOCK_BYTES);
         w_count(t, w_splat(BLOCK_BITS));
-        UNROLLED_FOR (int i = 0; i < 8; i++) {
-            v[i] = h[i];
-            v[8 + i] = i < 4 ? constant(i) : w_xor(constant(i), i < 6 ? t0 : t1);
+        UNROLLED_FOR (int i = 0; i < 4; i++) {
+            a[i] = h[i];
+            b[i] = h[4 + i];
+            c[i] = w_splat(PI[i]);
+            d[i] = w_xor(w_splat(PI[4 + i]), i < 2 ? t0 : t1);
         }
-        UNROLLED_FOR (int r = 0; r < ROUNDS; r++) {
+        STOW(h);
+        LONG_FOR (int r = 0; r < ROUNDS; r++) {
 #ifdef HAS_FORGET
             if (r == 10) /* or the compiler keeps the first rounds' terms until they come again */
                 w_forget(m, 16, count);
 #endif
-            UNROLLED_FOR (int i = 0; i < 8; i++) {
-                half_g(v, m, r, i, 0);
-                half_g(v, m, r, i, 1);
+            UNROLLED_FOR (int n = 0; n < 16; n++) {
+                half_g(a, b, c, d, m, r, n / (2 * ABREAST) * ABREAST + n % ABREAST,
+                       n / ABREAST % 2);
+                STOW(c); /* the row that waits longest for its next use */
             }
         }
-        UNROLLED_FOR (int i = 0; i < 8; i++)
-            h[i] = w_xor3(h[i], v[8 + i], v[i]);
+        UNROLLED_FOR (int i = 0; i < 4; i++)
+            h[i] = w_xor3(h[i], c[i], a[i]);
+        UNROLLED_FOR (int i = 0; i < 4; i++)
+            h[4 + i] = w_xor3(h[4 + i], d[i], b[i]);
     } while (--count);
     states = open_states(lanes);
     w_store_be(h, 8, &states, 0);

@@ -4,6 +4,7 @@
 #define BLOCK_BYTES (2 * WORD_BITS)
 #define COUNTER_AT WORD_BITS
 #define STATE_BYTES (COUNTER_AT + 16)
+#define UNIFORM_AT COUNTER_AT
 #define TAIL_BYTES (2 * BLOCK_BYTES)
 
 #include "lanes.h"

@@ -3,6 +3,8 @@
 #define GROUPS 1
 #define BLOCK_BYTES (2 * WORD_BITS)
 #define STATE_BYTES BLOCK_BYTES
+#define UNIFORM_AT STATE_BYTES
+#define HASHES_ITS_STATE 1
 #define TAIL_BYTES (2 * BLOCK_BYTES)
 
 #include "lanes.h"

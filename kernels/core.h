@@ -18,9 +18,15 @@ typedef struct {
 #endif
 } lane_set;
 
-/* The cores share one library, so their entry points link as cellhash_CORE_compress and so on. */
+/* The cores share one library, so their entry points link as cellhash_CORE_compress and so on. A
+ * feed may put functions of its own between the family's header and the kernel. */
+#if defined FEED_NOTES_STEPS && defined UNIFORM_AT
+#define compress CORE_SYMBOL(noted_compress)
+#define conclude CORE_SYMBOL(noted_conclude)
+#else
 #define compress CORE_SYMBOL(compress)
 #define conclude CORE_SYMBOL(conclude)
+#endif
 
 /* Absorbs `count` consecutive blocks, at least one, in every lane. */
 ENTRY void compress(const lane_set *lanes, uint32_t count);

@@ -7,6 +7,7 @@
 #define GROUPS 4
 #define COUNTER_AT (16 * CHAIN_CELLS)
 #define STATE_BYTES (COUNTER_AT + 16)
+#define UNIFORM_AT COUNTER_AT
 #define TAIL_BYTES (2 * BLOCK_BYTES)
 
 #include "aes.h"

@@ -4,6 +4,15 @@
 
 INLINE word w_rotr(word x, int n) { return w_rotl(x, (WORD_BITS - n) % WORD_BITS); }
 
+/* A target with few registers and little room for decoded instructions has its own of these. */
+#ifndef LONG_FOR
+#define LONG_FOR UNROLLED_FOR /* a loop that would be thousands of instructions if unrolled */
+#define STOW(array) (void)0   /* the array is in memory here, which spares the registers */
+#endif
+#ifndef ABREAST
+#define ABREAST 1 /* how many independent steps to write side by side: 1, 2 or 4 */
+#endif
+
 #ifndef HAS_THREE_INPUT_LOGIC
 INLINE word w_xor3(word a, word b, word c) { return w_xor(w_xor(a, b), c); }
 INLINE word w_majority(word a, word b, word c) { return w_select(w_xor(b, c), a, b); }

@@ -3,6 +3,8 @@
  * The words never move. After r rounds, the one in row i of column j lies in column j + r i. */
 #include "echo.h"
 
+#include "keyed_round.h"
+
 enum { ROUNDS = CHAIN_CELLS == 4 ? 8 : 10 };
 
 INLINE uint32_t place(uint32_t row, uint32_t column, uint32_t rounds)
@@ -33,9 +35,9 @@ INLINE void run_round(cell w[16], cell key[16], cell extra, uint32_t r)
         const cell *k = c_at(key, 4 * j);
         cell halfway[4], *own[4];
         UNROLLED_FOR (uint32_t i = 0; i < 4; i++) {
-            const cell low_half = c_pick(k[i], k[i], 0, 1, NO_QUARTER, NO_QUARTER);
+            const cell low_half = c_known_short(k[i]);
             own[i] = c_at(w, place(0, j + (r + 1) * i, 0)) + i;
-            halfway[i] = c_xor(aes_round(*own[i]), c_xor(low_half, extra));
+            halfway[i] = aes_round_with(*own[i], c_xor(low_half, extra));
         }
         aes_rounds_and_mix(own, halfway);
     }

@@ -3,6 +3,8 @@
 #define GROUPS 4
 #define BLOCK_BYTES (8 * COLUMNS)
 #define STATE_BYTES BLOCK_BYTES
+#define UNIFORM_AT STATE_BYTES
+#define HAS_CONCLUDE
 #define TAIL_BYTES (2 * BLOCK_BYTES)
 
 #include "octets.h"

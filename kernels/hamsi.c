@@ -27,8 +27,10 @@ CONSTANT uint32_t ALPHA[2][4][8] = {{{0xff00f0f0, 0xccccaaaa, 0xf0f0cccc, 0xff00
 /* The columns of the big class's extra diffusion within each row. */
 CONSTANT int IN_ROW[4][4] = {{0, 2, 5, 7}, {1, 3, 4, 6}, {0, 3, 5, 6}, {1, 2, 4, 7}};
 
-/* Serpent's S2 in 9 gates with selection, found by a random walk over circuits; Osvik's circuit has
- * 13 without. It leaves x2 complemented. */
+#ifndef SELECT_IS_THREE_GATES
+enum { COMPLEMENTS_X2 = 1 };
+
+/* Serpent's S2 in 9 gates with selection, found by a random walk over circuits. */
 INLINE void substitute(word *x0, word *x1, word *x2, word *x3)
 {
     const word p = w_eqv(*x3, w_orc(*x0, *x2)), y0 = w_xor(*x1, p);
@@ -38,6 +40,20 @@ INLINE void substitute(word *x0, word *x1, word *x2, word *x3)
     *x2 = w_select(r, q, s);
     *x3 = w_select(q, s, r);
 }
+#else
+enum { COMPLEMENTS_X2 = 0 };
+
+/* Serpent's S2 in Osvik's 14 gates. */
+INLINE void substitute(word *x0, word *x1, word *x2, word *x3)
+{
+    const word u = w_xor(w_and(*x0, *x2), *x3), v = w_xor(w_or(*x0, *x3), *x1);
+    const word y0 = w_xor3(*x1, *x2, u), w = w_xor(*x0, y0), z = w_xor(w_and(u, v), w);
+    *x0 = y0;
+    *x1 = w_xor(w_or(v, w), u);
+    *x2 = w_xor3(v, *x1, z);
+    *x3 = w_eqv(z, w_splat(0));
+}
+#endif
 
 /* Serpent's linear map L. It undoes a complement of c for nothing. */
 INLINE void diffuse(word *a, word *b, word *c, word *d, int complemented)
@@ -58,7 +74,7 @@ INLINE void hamsi_round(word s[4][COLUMNS], int r, int last)
     }
     UNROLLED_FOR (int c = 0; c < COLUMNS; c++)
         diffuse(&s[0][c], &s[1][(c + 1) % COLUMNS], &s[2][(c + 2) % COLUMNS],
-                &s[3][(c + 3) % COLUMNS], 1);
+                &s[3][(c + 3) % COLUMNS], COMPLEMENTS_X2);
     UNROLLED_FOR (int i = 0; i < (COLUMNS == 8 ? 4 : 0); i++)
         diffuse(&s[i][IN_ROW[i][0]], &s[i][IN_ROW[i][1]], &s[i][IN_ROW[i][2]], &s[i][IN_ROW[i][3]],
                 0);

@@ -6,6 +6,7 @@
 #define GROUPS 1
 #define BLOCK_BYTES 64
 #define STATE_BYTES 128
+#define UNIFORM_AT STATE_BYTES
 #define TAIL_BYTES (2 * BLOCK_BYTES)
 
 #include "lanes.h"

@@ -5,6 +5,7 @@
 #define GROUPS 1
 #define ROTATE_AND_LOGIC_ONLY
 #define STATE_BYTES 208
+#define UNIFORM_AT STATE_BYTES
 #define TAIL_BYTES (2 * BLOCK_BYTES)
 
 #include "lanes.h"

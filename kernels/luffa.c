@@ -77,7 +77,8 @@ INLINE void inject(word v[CHAINS][8], word m[8])
     }
 }
 
-/* 9 gates with selection, found by a random walk over circuits; the designers' has 13 without. */
+#ifndef SELECT_IS_THREE_GATES
+/* 9 gates with selection, found by a random walk over circuits. */
 INLINE void sub_crumb(word *x0, word *x1, word *x2, word *x3)
 {
     const word p = w_orc(*x0, *x1), q = w_eqv(*x1, *x3), r = w_xor(*x2, q);
@@ -87,6 +88,18 @@ INLINE void sub_crumb(word *x0, word *x1, word *x2, word *x3)
     *x2 = w_select(*x1, r, s);
     *x3 = w_select(*x1, s, r);
 }
+#else
+/* The designers' 15 gates. */
+INLINE void sub_crumb(word *x0, word *x1, word *x2, word *x3)
+{
+    const word p = w_xor(w_or(*x0, *x1), *x3), q = w_xor(*x2, *x3), n = w_and(*x0, *x3);
+    const word s = w_eqv(*x1, n), u = w_xor(q, n), v = w_xor(w_and(p, q), s), z = w_or(s, u);
+    *x0 = w_xor(*x0, z);
+    *x1 = w_eqv(p, z);
+    *x2 = w_and(v, z);
+    *x3 = w_xor(u, v);
+}
+#endif
 
 INLINE void mix_word(word *u, word *v)
 {

@@ -9,6 +9,8 @@
  *   digest(message, variant)   says where the result lies
  *
  * A family with tables that are computed defines them as the macro TABLES, and build_tables().
+ * One whose padding and closing depend on the length alone defines UNIFORM_AT, where the part of
+ * the state that does so too begins. ppu/alike.h then has a faster way for messages of one length.
  */
 #ifndef CELLHASH_MESSAGE_H
 #define CELLHASH_MESSAGE_H

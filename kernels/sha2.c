@@ -26,16 +26,17 @@ INLINE word small_sigma(int n, word x)
                   w_shr(x, SMALL_SIGMA[n][2]));
 }
 
-/* Round t. The working variables stay where they are in v, and their names move. */
-INLINE void sha2_round(word v[8], word w[16], int t)
+/* Round first + t, where `first` is a multiple of 16. The working variables stay where they are in
+ * v, and their names move. */
+INLINE void sha2_round(word v[8], word w[16], int first, int t)
 {
     const int at = 8 - t % 8;
     const word a = v[at % 8], b = v[(at + 1) % 8], c = v[(at + 2) % 8], d = v[(at + 3) % 8];
     const word e = v[(at + 4) % 8], f = v[(at + 5) % 8], g = v[(at + 6) % 8], h = v[(at + 7) % 8];
-    if (t >= 16)
-        w[t % 16] = w_add(w_add3(w[t % 16], w[(t - 7) % 16], small_sigma(0, w[(t - 15) % 16])),
-                          small_sigma(1, w[(t - 2) % 16]));
-    word t1 = w_add3(w[t % 16], w_splat((scalar)(K[t] >> (64 - WORD_BITS))), h);
+    if (first)
+        w[t] = w_add(w_add3(w[t], w[(t + 9) % 16], small_sigma(0, w[(t + 1) % 16])),
+                     small_sigma(1, w[(t + 14) % 16]));
+    word t1 = w_add3(w[t], w_splat((scalar)(K[first + t] >> (64 - WORD_BITS))), h);
     t1 = w_add3(t1, w_select(e, f, g), big_sigma(1, e));
     /* Majority selects by the difference of its last two operands: in this order, one difference
      * serves two rounds. */
@@ -54,8 +55,15 @@ ENTRY void compress(const lane_set *lanes, uint32_t count)
         advance(&blocks, BLOCK_BYTES);
         UNROLLED_FOR (int i = 0; i < 8; i++)
             v[i] = h[i];
-        UNROLLED_FOR (int t = 0; t < ROUNDS; t++)
-            sha2_round(v, w, t);
+        STOW(h);
+        UNROLLED_FOR (int t = 0; t < 16; t++)
+            sha2_round(v, w, 0, t);
+        LONG_FOR (int first = 16; first < ROUNDS; first += 16) {
+            UNROLLED_FOR (int t = 0; t < 16; t++) {
+                STOW(w);
+                sha2_round(v, w, first, t);
+            }
+        }
         UNROLLED_FOR (int i = 0; i < 8; i++)
             h[i] = w_add(h[i], v[i]);
     } while (--count);

@@ -2,6 +2,7 @@
 #define GROUPS (WORD_BITS == 32 ? 2 : 1)
 #define BLOCK_BYTES (2 * WORD_BITS)
 #define STATE_BYTES WORD_BITS
+#define UNIFORM_AT STATE_BYTES
 #define TAIL_BYTES (2 * BLOCK_BYTES)
 
 #include "lanes.h"

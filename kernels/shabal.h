@@ -7,6 +7,8 @@
 #define C_AT 112
 #define COUNTER_AT 176
 #define STATE_BYTES (COUNTER_AT + 16)
+#define UNIFORM_AT COUNTER_AT
+#define REPEATS_LAST_BLOCK 1
 #define TAIL_BYTES (4 * BLOCK_BYTES)
 
 #include "lanes.h"

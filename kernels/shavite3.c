@@ -2,6 +2,8 @@
  * designers' code of 2009 and their later big sizes with 16 rounds are two other functions. */
 #include "shavite3.h"
 
+#include "keyed_round.h"
+
 #define BLOCK_CELLS (2 * CHAIN_CELLS)
 
 enum { N = NO_QUARTER };
@@ -62,18 +64,19 @@ INLINE void expand(cell *key, const cell counters[4])
     }
 }
 
-/* F3 or F4. */
-INLINE cell f(cell x, const cell *k)
+/* F3 or F4, plus a term. */
+INLINE cell f(cell x, const cell *k, cell term)
 {
-    UNROLLED_FOR (int i = 0; i < DEPTH; i++)
-        x = aes_round(c_xor(x, k[i]));
-    return x;
+    x = c_xor(x, k[0]);
+    UNROLLED_FOR (int i = 1; i < DEPTH; i++)
+        x = aes_round_with(x, k[i]);
+    return aes_round_with(x, term);
 }
 
 INLINE void feistel_round(cell p[CHAIN_CELLS], const cell *k)
 {
     UNROLLED_FOR (int i = 0; i < CHAIN_CELLS; i += 2)
-        p[i] = c_xor(p[i], f(p[i + 1], k + DEPTH * i / 2));
+        p[i] = f(p[i + 1], k + DEPTH * i / 2, p[i]);
     const cell last = p[CHAIN_CELLS - 1];
     UNROLLED_FOR (int i = CHAIN_CELLS - 1; i > 0; i--)
         p[i] = p[i - 1];

@@ -5,6 +5,7 @@
 #define BLOCK_BYTES (16 * COLUMNS)
 #define FLAG_AT BLOCK_BYTES
 #define STATE_BYTES (FLAG_AT + 16)
+#define UNIFORM_AT FLAG_AT
 #define TAIL_BYTES (2 * BLOCK_BYTES)
 
 #include "lanes.h"

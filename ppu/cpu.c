@@ -42,22 +42,13 @@ static unsigned threads_worth_starting(const request *r)
     return bytes / BYTES_PER_THREAD < cpus ? (unsigned)(bytes / BYTES_PER_THREAD) : cpus;
 }
 
-/* About what a step of all the lanes costs, in steps of the kernel for lone messages. */
-static double step_cost(const kernels *b)
-{
-    const cpu_target wide = b->wide->target;
-    /* With the AES unit, one busy lane of a few beats tables. Byte-sliced kernels have many. */
-    if (wide == ARMAES || wide == AESNI || wide == VAES)
-        return b->wide->lanes < 16 ? 0.5 : 4;
-    return b->single->target == SHANI ? 6 : 1.5;
-}
-
 /* How many of the share's longest messages should go alone, because the lanes beside them would
  * idle. */
 static uint32_t count_stragglers(const kernels *b, share part)
 {
     const uint32_t lanes = b->wide->lanes, count = part.end - part.first;
-    const double cost = step_cost(b), padding = 8.0 * b->r->algorithm->core->block_bytes;
+    const double cost = (double)b->wide->cost / b->single->cost,
+                 padding = 8.0 * b->r->algorithm->core->block_bytes;
     double rest = 0, alone = 0, best = -1;
     uint32_t stragglers = 0;
     for (uint32_t i = 0; i < count && (part.indices || i < 2 * lanes); i++)
@@ -78,13 +69,20 @@ static uint32_t count_stragglers(const kernels *b, share part)
     return stragglers;
 }
 
+/* The time for so many messages of one length. */
+static uint64_t time_for(const cpu_kernel *k, uint64_t count)
+{
+    return (count + k->lanes - 1) / k->lanes * k->cost;
+}
+
 static void run_kernels(const request *r, share all, unsigned targets)
 {
+    const uint32_t count = all.end - all.first;
     kernels k = {r, r->algorithm->core->kernels[0], r->algorithm->core->kernels[0]};
     for (const cpu_kernel *const *at = r->algorithm->core->kernels; *at; at++) {
-        if (targets >> (*at)->target & 1 && (*at)->target > k.wide->target)
+        if (targets >> (*at)->target & 1 && time_for(*at, count) < time_for(k.wide, count))
             k.wide = *at;
-        if (targets >> (*at)->target & 1 && ((*at)->target == SHANI || (*at)->target == NARROW))
+        if (targets >> (*at)->target & 1 && (*at)->cost < k.single->cost)
             k.single = *at;
     }
     const uint32_t split = k.wide == k.single ? all.end : all.first + count_stragglers(&k, all);

@@ -1,8 +1,16 @@
 /* Feeds one core from the caller's memory. Compiled once for each core and CPU target. */
+#ifdef VECTOR_BYTES
+#define FEED_NOTES_STEPS
+#endif
+
 #include FAMILY_HEADER
 
 #include "batch.h"
 #include "internal.h"
+
+#if defined FEED_NOTES_STEPS && defined UNIFORM_AT
+#include "alike.h"
+#endif
 
 /* A piece's length in bits has to fit 31 bits. */
 enum { PIECE_BITS = (1 << 30) / BLOCK_BITS * BLOCK_BITS, SHORT_BITS = 8 * 4096 };
@@ -76,11 +84,22 @@ INLINE void feed_results(feed *source, const group *g, const uint8_t *const resu
                  SAVED_HEADER_BYTES + STATE_BYTES);
 }
 
-static void run(const request *r, share part)
+static void run_any(const request *r, share part)
 {
     feed source = {.r = r, .rest = part};
     batch lanes __attribute__((aligned(64)));
     run_batch(&lanes, &source, r->algorithm->variant, r->keep != 0);
 }
 
-const cpu_kernel CORE_SYMBOL(kernel) = {TARGET, LANES, run};
+static void run(const request *r, share part)
+{
+#ifdef CELLHASH_ALIKE_H
+    if (are_alike(r, part, SHORT_BITS)) {
+        run_alike(*r, part);
+        return;
+    }
+#endif
+    run_any(r, part);
+}
+
+const cpu_kernel CORE_SYMBOL(kernel) = {TARGET, LANES, COST, run};

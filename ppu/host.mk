@@ -2,7 +2,7 @@
 # on for those files alone; ppu/targets.c chooses at run time. CPU_TARGETS= builds plain C only.
 
 MACHINE := $(shell $(CC) -dumpmachine)
-X86_TARGETS = shani aesni avx2 narrow vaes avx512
+X86_TARGETS = bmi shani shapairs aesni vaes256 avx2 narrow vaes avx512
 ARM_TARGETS = armaes neon
 CPU_TARGETS ?= $(if $(filter x86_64-%,$(MACHINE)),$(X86_TARGETS))$(if $(filter aarch64-% arm64-%,$(MACHINE)),$(ARM_TARGETS))
 
@@ -11,6 +11,7 @@ AES_CORES = $(call cores_of,echo fugue groestl shavite3)
 WORD_CORES = $(filter-out $(AES_CORES),$(CORES))
 vector = -DTARGET=$1 -DVECTOR_BYTES=$2 -iquote kernels/vector
 AVX512 = -mavx512bw -mavx512vl -mbmi2
+WIDE_AES = -maes -mvaes -mgfni
 
 portable.cores = $(CORES)
 portable.flags = -DTARGET=PORTABLE
@@ -24,29 +25,74 @@ aesni.cores = $(AES_CORES)
 aesni.flags = $(call vector,AESNI,16) -mavx2 -mbmi2 -maes
 avx512.cores = $(WORD_CORES)
 avx512.flags = $(call vector,AVX512,64) $(AVX512)
+vaes256.cores = $(AES_CORES)
+vaes256.flags = $(call vector,VAES256,32) -mavx2 -mbmi2 -maes -mvaes
 vaes.cores = $(AES_CORES)
-vaes.flags = $(call vector,VAES,32) $(AVX512) -maes -mvaes -mgfni
+vaes.flags = $(call vector,VAES,32) $(AVX512) $(WIDE_AES)
+vaes.groestl.flags = -UVECTOR_BYTES -DVECTOR_BYTES=64
+vaes.fugue.flags = $(vaes.groestl.flags)
+aesni.fugue.flags = -UVECTOR_BYTES -DVECTOR_BYTES=32
+shapairs.cores = sha256
+shapairs.flags = $(call vector,SHAPAIRS,16) -msha -msse4.1
+shapairs.sha2.source = kernels/vector/sha256_ni.c
 
-# For lone messages: the SHA extensions; and AVX-512's shortest vectors, for the families in which
+# Where a message gets a 16-byte row of the vector in place of a word. $(call by_rows,TARGET,FAMILY)
+define by_rows
+$1.$2.source = kernels/vector/rows/$2.c
+$1.$2.includes = -iquote kernels/vector/rows
+endef
+$(foreach t,armaes aesni vaes256 vaes,$(eval $(call by_rows,$t,groestl)))
+$(eval $(call by_rows,avx2,simd))
+
+# For lone messages: plain C with the scalar unit's three-operand rotate and and-not; the SHA
+# extensions; and AVX-512's shortest vectors, for the families in which
 # its 32 registers and three-input logic beat the scalar unit.
+bmi.cores = $(call cores_of,keccak) sha512
+bmi.flags = -DTARGET=BMI -mbmi -mbmi2
 shani.cores = sha256
 shani.flags = -DTARGET=SHANI -msha -msse4.1
-shani.source = kernels/vector/sha256_ni.c
-narrow.cores = $(call cores_of,cubehash jh keccak luffa simd)
+shani.sha2.source = kernels/vector/sha256_ni.c
+narrow.cores = $(call cores_of,cubehash jh keccak luffa)
 narrow.flags = $(call vector,NARROW,16) $(AVX512)
+
+# GCC orders some kernels better for AVX2's 16 registers when told to keep the order of the source,
+# or to schedule before it allocates.
+ifeq ($(shell $(CC) -dM -E - </dev/null | grep __clang__),)
+AS_WRITTEN = -fno-tree-ter -fno-tree-reassoc
+SCHEDULED = -fschedule-insns -fsched-pressure
+avx2.blake.tuning = $(AS_WRITTEN)
+avx2.keccak.tuning = $(AS_WRITTEN)
+avx2.bmw.tuning = $(SCHEDULED)
+$(foreach k,avx2.shabal aesni.fugue aesni.groestl vaes256.fugue vaes256.groestl,\
+	$(eval $k.tuning = $(AS_WRITTEN) $(SCHEDULED)))
+endif
+
+# About what a step of all the lanes takes, where one of plain C takes 100: TARGET or TARGET.FAMILY,
+# then the figure. ppu/cpu.c chooses kernels by them, so they affect speed and nothing else.
+COSTS = portable:100 bmi:85 shani:20 shapairs:45 narrow:60 avx512:140 \
+	avx2:160 avx2.jh:80 avx2.simd:20 avx512.simd:75 neon:150 \
+	armaes:80 armaes.fugue:90 armaes.groestl:25 \
+	aesni:80 aesni.fugue:85 aesni.groestl:20 \
+	vaes256:75 vaes256.fugue:75 vaes256.groestl:21 \
+	vaes:50 vaes.fugue:75 vaes.groestl:19
+cost_of = $(lastword $(subst :, ,$(filter $2:%,$(COSTS)) $(filter $2.$($1.family):%,$(COSTS))))
+
+# $(call source_of,CORE,TARGET)
+source_of = $(or $($2.$($1.family).source),kernels/$($1.family).c)
 
 # Every family takes the same arguments, whether it needs them or not.
 # $(call core_flags,CORE,TARGET)
-core_flags = -Wno-unused-parameter $(if $(findstring 64,$(MACHINE)),-DWIDEST_WORD_BITS=64) $($2.flags) \
+core_flags = -Wno-unused-parameter $(if $(findstring 64,$(MACHINE)),-DWIDEST_WORD_BITS=64) \
+	$($2.$($1.family).includes) $($2.flags) $($2.$($1.family).flags) -DCOST=$(call cost_of,$1,$2) \
 	$(if $(filter portable,$2),$($1.flags),$(subst -DCORE=$1,-DCORE=$1_$2,$($1.flags)))
 each_target = '-DEACH_TARGET(X)=$(foreach t,$(CPU_TARGETS),$(if $(filter $1,$($t.cores)),X($t)))'
 
 define target_rules
 CORE_OBJECTS += $(foreach part,kernel feed,$($1.cores:%=$(BUILD)/$1/%.$(part).o))
 
-$(BUILD)/$1/%.kernel.o: $(or $($1.source),kernels/$$$$($$$$*.family).c) kernels/cores.mk ppu/host.mk
+$(BUILD)/$1/%.kernel.o: $$$$(call source_of,$$$$*,$1) kernels/cores.mk ppu/host.mk
 	@mkdir -p $$(@D)
-	$$(call say,CC)$$(COMPILE) $$(call core_flags,$$*,$1) $$< -o $$@
+	$$(call say,CC)$$(COMPILE) $$(call core_flags,$$*,$1) $$($1.$$($$*.family).tuning) $$< -o $$@
 
 $(BUILD)/$1/%.feed.o: ppu/feed.c kernels/cores.mk ppu/host.mk
 	@mkdir -p $$(@D)

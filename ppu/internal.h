@@ -49,14 +49,17 @@ static inline uint32_t message_at(const uint32_t *indices, size_t place)
     return indices ? indices[place] : (uint32_t)place;
 }
 
-/* The instruction sets that a core can be compiled for. Later ones are preferred.
+/* The instruction sets that a core can be compiled for.
  * Users name only PORTABLE, NEON, AVX2 and AVX512, each of which stands for those before it too. */
 typedef enum {
     PORTABLE,
     ARMAES,
     NEON,
+    BMI,
     SHANI,
+    SHAPAIRS,
     AESNI,
+    VAES256,
     AVX2,
     NARROW,
     VAES,
@@ -67,6 +70,7 @@ typedef enum {
 typedef struct {
     cpu_target target;
     uint32_t lanes;
+    uint32_t cost; /* of a step of all the lanes, beside the core's other kernels */
     void (*run)(const request *r, share part); /* on the calling thread */
 } cpu_kernel;
 

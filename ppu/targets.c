@@ -13,6 +13,16 @@
 static const char *const NAMES[CPU_TARGETS] = {
     [PORTABLE] = "portable", [NEON] = "neon", [AVX2] = "avx2", [AVX512] = "avx512"};
 
+#ifdef __x86_64__
+/* qemu 7.2's own processor advertises VAES, and computes the upper half of a vector wrongly. */
+static int is_qemu(void)
+{
+    unsigned leaves, name[3];
+    __cpuid(0x40000000, leaves, name[0], name[1], name[2]);
+    return memcmp(name, "TCGTCGTCGTCG", sizeof name) == 0;
+}
+#endif
+
 /* The compiler's test includes whether the system saves the wide registers. */
 static unsigned supported(void)
 {
@@ -20,10 +30,14 @@ static unsigned supported(void)
 #if defined __x86_64__
     unsigned a = 0, b = 0, c = 0, d = 0;
     __get_cpuid_count(7, 0, &a, &b, &c, &d);
+    if (__builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2"))
+        targets |= 1u << BMI;
     if (__builtin_cpu_supports("sse4.1") && b & bit_SHA)
-        targets |= 1u << SHANI;
+        targets |= 1u << SHANI | 1u << SHAPAIRS;
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
         targets |= 1u << AVX2 | (__builtin_cpu_supports("aes") ? 1u << AESNI : 0);
+    if (targets >> AESNI & 1 && c & bit_VAES && !is_qemu())
+        targets |= 1u << VAES256;
     if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl"))
         targets |= 1u << AVX512 | 1u << NARROW | (c & bit_VAES && c & bit_GFNI ? 1u << VAES : 0);
 #elif defined __aarch64__ && defined __linux__

@@ -5,7 +5,7 @@
 #include "internal.h"
 
 /* More than the deepest call of a back end takes. tests/reliability/secrets.c holds it to that. */
-enum { STACK_BYTES = 64 * 1024 };
+enum { STACK_BYTES = 96 * 1024 };
 
 void cellhash_wipe(void *memory, size_t bytes)
 {

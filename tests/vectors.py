@@ -15,6 +15,12 @@ def pattern(size):
     return (bytes(range(251)) * (size // 251 + 1))[:size]
 
 
+def distinct(count, size):
+    """Messages of one length that differ in every byte."""
+    data = pattern(count + size)
+    return [data[i : i + size] for i in range(count)]
+
+
 @functools.cache
 def long_rows(shared):
     rows = {name: {} for name in NAMES}

@@ -73,10 +73,11 @@ tidy-core/%:
 	@$(TIDY) kernels/$($*.family).c spu/runtime.c -- $(TIDY_SPU) $($*.flags) 2>/dev/null
 
 # Between them these reach every file of kernels/vector. $(call tidy_on,CORE,TARGET,MORE FLAGS)
-tidy_on = $(TIDY) $(or $($2.source),kernels/$($1.family).c) -- $(TIDY_HOST) $(call core_flags,$1,$2) $3 2>/dev/null
+tidy_on = $(TIDY) $(call source_of,$1,$2) ppu/feed.c -- $(TIDY_HOST) $(call core_flags,$1,$2) $3 2>/dev/null
 tidy-vectors:
-	$(call say,TIDY)$(call tidy_on,sha256,shani) && $(call tidy_on,simd4,avx512) && $(call tidy_on,skein256,avx2)
+	$(call say,TIDY)$(call tidy_on,sha256,shapairs) && $(call tidy_on,simd4,avx512) && $(call tidy_on,skein256,avx2)
 	@$(call tidy_on,echo4,vaes) && $(call tidy_on,fugue2,aesni) && $(call tidy_on,shavite2,armaes,$(TIDY_ARM))
+	@$(call tidy_on,groestl8_r3,vaes256) && $(call tidy_on,bmw32,avx2)
 
 # As OpenCL C, these reach every file of gpu/ but CUDA's.
 tidy: $(addprefix tidy-gpu/,echo4 fugue2 groestl8_r3 hamsi4 shavite4 keccak72)

@@ -43,8 +43,14 @@ INLINE void put_four_bytes(uint8_t *p, uint32_t value) { store_bytes(p, value, 4
 
 INLINE void xor_quads(uint8_t *to, const uint8_t *from, uint32_t size)
 {
-    for (uint32_t i = 0; i < size; i++)
-        to[i] ^= from[i];
+    UNROLLED_FOR (uint32_t i = 0; i < size; i += 16) {
+        uint64_t sum[2], term[2];
+        memcpy(sum, to + i, 16);
+        memcpy(term, from + i, 16);
+        sum[0] ^= term[0];
+        sum[1] ^= term[1];
+        memcpy(to + i, sum, 16);
+    }
 }
 
 #ifdef __AVX512BW__

@@ -6,13 +6,14 @@
  *   GROUPS                 how many vectors of streams an in-order machine needs, to hide latency
  *   ROTATE_AND_LOGIC_ONLY  if it never adds or shifts, which frees the layout
  * A target defines HAS_CHEAP_SELECT if w_select is one instruction and other functions of three
- * inputs are not.
+ * inputs are not, and SELECT_IS_THREE_GATES if its logic has only two inputs.
  * Distances, counts and offsets must be literals once UNROLLED_FOR loops are unrolled.
  */
 #ifndef CELLHASH_LANES_H
 #define CELLHASH_LANES_H
 
 #define LANES 1
+#define SELECT_IS_THREE_GATES
 
 /* A long loop that works as well with a variable index. Only the SPU unrolls it. */
 #define ROLLED_FOR for

@@ -39,9 +39,12 @@ INLINE substituted o_substitute(octet x, uint8_t constant) { return x ^ constant
     (WHERE_BIT(factors, 0) * (s) ^ WHERE_BIT(factors, 1) * DOUBLED(s) ^ \
      WHERE_BIT(factors, 2) * DOUBLED(DOUBLED(s)))
 
-/* What a byte in row 0 adds to its column. For the other rows it is rotated. */
+/* What a byte adds to its column. Grøstl's is for row 0, and is rotated for the others. */
 #define GROESTL_COLUMN(s) PRODUCTS(s, UINT64_C(0x0203040503050702))
-#define FUGUE_COLUMN(s) (uint32_t) PRODUCTS(s, UINT64_C(0x04070101))
+#define FUGUE_ROW_0(s) (uint32_t) PRODUCTS(s, UINT64_C(0x04070101))
+#define FUGUE_ROW_1(s) (uint32_t) PRODUCTS(s, UINT64_C(0x07010104))
+#define FUGUE_ROW_2(s) (uint32_t) PRODUCTS(s, UINT64_C(0x01010407))
+#define FUGUE_ROW_3(s) (uint32_t) PRODUCTS(s, UINT64_C(0x01040701))
 
 /* Grøstl's MixBytes: the product with the circulant matrix whose first row is 2 2 3 4 5 3 5 7. */
 INLINE void o_mix_bytes(octet b[8], const substituted a[8])
@@ -58,11 +61,14 @@ INLINE void o_mix_bytes(octet b[8], const substituted a[8])
  * of x[j] becomes Y[i][j + i]. */
 INLINE void q_super_mix(quartet x[4])
 {
-    CONSTANT uint32_t COLUMN[256] = {EACH_SBOX_VALUE(FUGUE_COLUMN)};
+    CONSTANT uint32_t COLUMN[4][256] = {{EACH_SBOX_VALUE(FUGUE_ROW_0)},
+                                        {EACH_SBOX_VALUE(FUGUE_ROW_1)},
+                                        {EACH_SBOX_VALUE(FUGUE_ROW_2)},
+                                        {EACH_SBOX_VALUE(FUGUE_ROW_3)}};
     word product[4] = {0}, row[4] = {0}; /* byte j of row[i] is G[j][i] d[i] */
     UNROLLED_FOR (int j = 0; j < 4; j++) {
         UNROLLED_FOR (int i = 0; i < 4; i++) {
-            const word term = w_rotl(COLUMN[x[j].bytes >> 8 * i & 0xff], 8 * i);
+            const word term = COLUMN[i][x[j].bytes >> 8 * i & 0xff];
             product[j] ^= term;
             row[i] ^= i == j ? 0 : term;
         }

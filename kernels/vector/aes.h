@@ -3,8 +3,10 @@
 #ifndef CELLHASH_AES_H
 #define CELLHASH_AES_H
 
-#ifdef __VAES__
+#if defined __VAES__ && defined __AVX512BW__
 #define AES_BYTES 64
+#elif defined __VAES__
+#define AES_BYTES 32
 #else
 #define AES_BYTES 16
 #endif
@@ -27,14 +29,6 @@ typedef struct {
     UNROLLED_FOR (int k = 0; k < PARTS; k++) \
         result.part[k] = (vbytes)(value);    \
     return result
-
-INLINE uint32_t w_any(word w)
-{
-    uint32_t any = 0;
-    UNROLLED_FOR (int i = 0; i < LANES; i++)
-        any |= w[i];
-    return any;
-}
 
 INLINE quarters part_of_words(word high, word low, int k)
 {
@@ -62,7 +56,12 @@ INLINE cell c_of_byte(uint8_t value)
 }
 INLINE cell c_splat(uint8_t value) { RETURN_PARTS((vbytes){0} + value); }
 INLINE cell c_xor(cell a, cell b) { RETURN_PARTS(a.part[k] ^ b.part[k]); }
-INLINE cell aes_round(cell x) { RETURN_PARTS(keyless_round(x.part[k])); }
+INLINE cell aes_round(cell x) { RETURN_PARTS(keyed_round(x.part[k], (vbytes){0})); }
+
+#define HAS_KEYED_ROUND
+INLINE cell aes_round_with(cell x, cell key) { RETURN_PARTS(keyed_round(x.part[k], key.part[k])); }
+INLINE cell c_known_short(cell x) { return x; }
+
 INLINE cell aes_round_among_stores(cell x) { return aes_round(x); }
 
 enum { NO_QUARTER = 8 };
@@ -86,6 +85,9 @@ INLINE vbytes pick_from(vbytes x, int first, int q0, int q1, int q2, int q3)
 
 INLINE cell c_pick(cell a, cell b, int q0, int q1, int q2, int q3)
 {
+    if (q0 == 1 && q1 == 2 && q2 == 3 && q3 == 4) {
+        RETURN_PARTS(join_rows(a.part[k], b.part[k]));
+    }
     RETURN_PARTS(pick_from(a.part[k], 0, q0, q1, q2, q3) ^ pick_from(b.part[k], 4, q0, q1, q2, q3));
 }
 
@@ -94,10 +96,11 @@ INLINE void aes_rounds_and_mix(cell *to[4], const cell x[4])
     UNROLLED_FOR (int k = 0; k < PARTS; k++) {
         vbytes a[4];
         UNROLLED_FOR (int i = 0; i < 4; i++)
-            a[i] = keyless_round(x[i].part[k]);
-        /* The fourth sum of neighbours is the sum of the other three. */
+            a[i] = keyed_round(x[i].part[k], (vbytes){0} + DOUBLING_ERROR);
+        /* The fourth sum of neighbours is the sum of the other three. Each result is off by one
+         * doubling's error, and by the key, which cancel. */
         const vbytes ab = a[0] ^ a[1], bc = a[1] ^ a[2], cd = a[2] ^ a[3];
-        const vbytes ab2 = times(ab, 2), bc2 = times(bc, 2), cd2 = times(cd, 2);
+        const vbytes ab2 = nearly_doubled(ab), bc2 = nearly_doubled(bc), cd2 = nearly_doubled(cd);
         to[0]->part[k] = ab2 ^ a[1] ^ cd;
         to[1]->part[k] = bc2 ^ a[0] ^ cd;
         to[2]->part[k] = cd2 ^ a[3] ^ ab;

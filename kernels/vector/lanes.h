@@ -36,6 +36,8 @@ INLINE word w_rotl(word x, int n)
     if (n == 0)
         return x;
 #ifndef HAS_ROTATE
+    if (n == 1) /* there are more adders than shifters */
+        return (x + x) | x >> (WORD_BITS - 1);
     const scalar same = (scalar)0x0706050403020100;
     if (n % 8 == 0)
         return permute_bytes(x, same << n | same >> (WORD_BITS - n));
@@ -43,22 +45,51 @@ INLINE word w_rotl(word x, int n)
     return v_rotate(x, n);
 }
 
+#if defined __AVX2__ && !defined __AVX512VL__
+/* GCC spills words that the next instruction needs, and unrolled kernels outgrow the cache of
+ * decoded instructions. Together those cost up to a third. */
+#define LONG_FOR _Pragma("GCC unroll 1") for
+#define ABREAST 4
+#define STOW(array) __asm__ volatile("" : "+m"(array))
+#endif
+
 /* Memory. The lanes' pointers are read again at each use: there are too few registers for them. */
+
+/* States or blocks may also be resident: interleaved already, as in sheets.h. The first lane then
+ * points at the words, and the second at nothing. */
+#if defined UNIFORM_AT && !defined AES_BYTES && !defined __SHA__
+#define RESIDENT_WORDS 1
+#else
+#define RESIDENT_WORDS 0
+#endif
 
 typedef struct {
     const lane_set *lanes;
     size_t offset;
-    int states;
+    int states, resident;
 } cursor;
 
-INLINE cursor open_states(const lane_set *lanes) { return (cursor){lanes, 0, 1}; }
-INLINE cursor open_blocks(const lane_set *lanes) { return (cursor){lanes, 0, 0}; }
+INLINE cursor open_states(const lane_set *lanes)
+{
+    return (cursor){lanes, 0, 1, RESIDENT_WORDS && !lanes->lane[1].state};
+}
+
+INLINE cursor open_blocks(const lane_set *lanes)
+{
+    return (cursor){lanes, 0, 0, RESIDENT_WORDS && !lanes->lane[1].block};
+}
+
 INLINE void advance(cursor *c, int bytes) { c->offset += (size_t)bytes; }
 
 INLINE uint8_t *lane_at(const cursor *c, int lane)
 {
     return (c->states ? c->lanes->lane[lane].state : (uint8_t *)c->lanes->lane[lane].block) +
            c->offset;
+}
+
+INLINE word *resident_at(const cursor *c, int at)
+{
+    return (word *)(lane_at(c, 0) + c->offset * (LANES - 1) + at * LANES);
 }
 
 /* The places of the rows that hold lane i of each row of a word. */
@@ -93,6 +124,11 @@ INLINE word in_order(word x, int big_endian)
 /* A block's words fill whole rows or half of one, so nothing past a block is read. */
 INLINE void w_load(word *w, int count, const cursor *c, int at, int big_endian)
 {
+    if (c->resident) {
+        UNROLLED_FOR (int i = 0; i < count; i++)
+            w[i] = in_order(resident_at(c, at)[i], big_endian);
+        return;
+    }
     UNROLLED_FOR (int n = 0; n < count; n += ROW_WORDS) {
         word q[ROW_WORDS];
         UNROLLED_FOR (int i = 0; i < ROW_WORDS; i++) {
@@ -109,6 +145,12 @@ INLINE void w_load(word *w, int count, const cursor *c, int at, int big_endian)
 
 INLINE void w_store(const word *w, int count, const cursor *c, int at, int big_endian)
 {
+    if (c->resident) {
+        word *to = resident_at(c, at);
+        UNROLLED_FOR (int i = 0; i < count; i++)
+            to[i] = in_order(w[i], big_endian);
+        return;
+    }
     UNROLLED_FOR (int n = 0; n < count; n += ROW_WORDS) {
         word q[ROW_WORDS];
         UNROLLED_FOR (int i = 0; i < ROW_WORDS; i++)
@@ -144,6 +186,14 @@ INLINE word w_load_byte(const cursor *c)
     UNROLLED_FOR (int i = 0; i < LANES; i++)
         w[i] = *lane_at(c, i);
     return w;
+}
+
+INLINE uint32_t w_any(word w)
+{
+    uint32_t any = 0;
+    UNROLLED_FOR (int i = 0; i < LANES; i++)
+        any |= w[i];
+    return any;
 }
 
 INLINE word w_carry(word a, word b) { return (word)(a + b < a) & 1; }

@@ -28,6 +28,9 @@ INLINE word v_shuffle(word x, word pattern)
     return (word)vqtbl1q_u8((uint8x16_t)x, (uint8x16_t)pattern);
 }
 
+typedef uint8x16_t native_row;
+INLINE native_row shuffle_row(native_row x, native_row pattern) { return vqtbl1q_u8(x, pattern); }
+
 INLINE word v_multiply_high(word a, word b)
 {
     const int16x8_t x = (int16x8_t)a, y = (int16x8_t)b;

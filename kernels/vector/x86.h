@@ -70,6 +70,12 @@ INLINE word v_shuffle(word x, word pattern)
     return (word)X86(shuffle_epi8)((native)x, (native)pattern);
 }
 
+typedef __m128i native_row;
+INLINE native_row shuffle_row(native_row x, native_row pattern)
+{
+    return _mm_shuffle_epi8(x, pattern);
+}
+
 /* The high halves of the signed 16-bit products. */
 INLINE word v_multiply_high(word a, word b) { return (word)X86(mulhi_epi16)((native)a, (native)b); }
 
@@ -83,6 +89,8 @@ INLINE word w_select(word mask, word set, word clear) { return TERNARY(mask, set
 INLINE word w_xor3(word a, word b, word c) { return TERNARY(a, b, c, 0x96); }
 INLINE word w_majority(word a, word b, word c) { return TERNARY(a, b, c, 0xe8); }
 #else
+#define SELECT_IS_THREE_GATES
+
 INLINE word w_select(word mask, word set, word clear) { return clear ^ (mask & (set ^ clear)); }
 #endif
 

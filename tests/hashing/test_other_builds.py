@@ -5,12 +5,14 @@ import os
 import platform
 import subprocess
 from itertools import islice
+from pathlib import Path
 
 import pytest
 
+import cellhash
 from builds import sanitized
 from installing import need
-from vectors import NAMES, ROLLUP, long_rows, nist_digests, nist_messages, pattern
+from vectors import NAMES, ROLLUP, distinct, long_rows, nist_digests, nist_messages, pattern
 
 pytestmark = [
     pytest.mark.slow,
@@ -21,7 +23,7 @@ pytestmark = [
 ROLLED = "-O1 -DUNROLLED_FOR=for"
 
 
-def build(root, folder, compiler, flags, *link_flags):
+def build(root, folder, compiler, flags, *link_flags, settings=()):
     need(compiler)
     library, program = folder / "libcellhash.a", folder / "digests"
     make = [
@@ -32,13 +34,18 @@ def build(root, folder, compiler, flags, *link_flags):
         f"CC={compiler}",
         f"CFLAGS={flags}",
     ]
-    subprocess.run([*make, library], cwd=root, check=True)
+    subprocess.run([*make, *settings, library], cwd=root, check=True)
     sources = [f"-I{root}/ppu/include", root / "tests/hashing/digests.c", library]
     subprocess.run(
         [compiler, *flags.split(), *link_flags, *sources, "-pthread", "-lm", "-o", program],
         check=True,
     )
     return program
+
+
+def batch(name, messages):
+    lines = (b"%d\n%s" % (bits, data[: (bits + 7) // 8]) for data, bits in messages)
+    return f"{name} {len(messages)}\n".encode() + b"".join(lines)
 
 
 def check(shared, command, target, *, force=True, longest=2**21, nist=True, names=NAMES):
@@ -51,11 +58,11 @@ def check(shared, command, target, *, force=True, longest=2**21, nist=True, name
         if nist and long:
             batches[name][0].extend(nist_messages(shared))
             batches[name][1].extend(nist_digests(shared, name))
-    script = b"".join(
-        f"{name} {len(rollup + messages)}\n".encode()
-        + b"".join(b"%d\n%s" % (bits, data[: (bits + 7) // 8]) for data, bits in rollup + messages)
-        for name, (messages, _) in batches.items()
-    )
+    script = b"".join(batch(name, rollup + messages) for name, (messages, _) in batches.items())
+    # Batches of one length have a path of their own on vectors. Our own build's digests judge it.
+    sizes = () if target in ("portable", "spu") else (17, 64, 125, 200)
+    alike = [(name, distinct(35, size)) for name in names for size in sizes]
+    script += b"".join(batch(name, [(m, 8 * len(m)) for m in some]) for name, some in alike)
     environment = {**os.environ, "CELLHASH_CPU": target if force else ""}
     done = subprocess.run(command, input=script, env=environment, capture_output=True, check=False)
     if b"this machine has only" in done.stderr:
@@ -67,6 +74,8 @@ def check(shared, command, target, *, force=True, longest=2**21, nist=True, name
         rolled_up = hashlib.sha256(bytes.fromhex("".join(islice(lines, len(rollup)))))
         assert rolled_up.hexdigest() == ROLLUP[name]["rollup"], name
         assert list(islice(lines, len(expected))) == expected, name
+    for name, some in alike:
+        assert list(islice(lines, len(some))) == [d.hex() for d in cellhash.hash_many(name, some)]
 
 
 def test_aarch64(root, shared, tmp_path):
@@ -75,20 +84,31 @@ def test_aarch64(root, shared, tmp_path):
     check(shared, ["qemu-aarch64", program, "cpu"], "neon", force=False, longest=70_000)
 
 
-def test_x86_without_avx(root, shared, tmp_path):
+@pytest.mark.parametrize(
+    ("processor", "target"),
+    [("Nehalem", "portable"), ("Haswell", "avx2"), ("max", "avx2")],
+    ids=["without AVX", "without VAES or SHA", "with qemu's faulty VAES"],
+)
+def test_older_x86(root, shared, tmp_path, processor, target):
     need("qemu-x86_64")
     program = tmp_path / "digests"
     sources = [root / "tests/hashing/digests.c", root / "build/libcellhash.a"]
     subprocess.run(
         ["cc", f"-I{root}/ppu/include", *sources, "-pthread", "-lm", "-o", program], check=True
     )
-    check(
-        shared,
-        ["qemu-x86_64", "-cpu", "Nehalem", program, "cpu"],
-        "portable",
-        force=False,
-        longest=70_000,
-    )
+    command = ["qemu-x86_64", "-cpu", processor, program, "cpu"]
+    names = [name for name in NAMES if "echo" in name] if processor == "max" else NAMES
+    check(shared, command, target, force=False, longest=5000, nist=target != "avx2", names=names)
+
+
+def test_avx512_emulated_on_avx2(root, shared, tmp_path):
+    if not {"avx2", "aes"} <= set(Path("/proc/cpuinfo").read_text().split()):
+        pytest.skip("the emulation needs AVX2 and AES-NI")
+    emulated = "-mavx2 -mbmi2 -maes -Wno-psabi -include tests/hashing/avx512_on_avx2.h"
+    settings = [f"AVX512={emulated}", "WIDE_AES=", "CPU_TARGETS=narrow vaes avx512"]
+    chooser = [f"-I{root}/kernels", root / "tests/hashing/every_target.c"]
+    program = build(root, tmp_path, "cc", ROLLED, *chooser, settings=settings)
+    check(shared, [program, "cpu"], "avx512", longest=9000, nist=False)
 
 
 def test_clang(root, shared, tmp_path):

@@ -1,0 +1,10 @@
+/* What simd.h finds in place of the lane vocabulary, for the kernel beside this file. */
+#ifndef CELLHASH_LANES_H
+#define CELLHASH_LANES_H
+
+#define LANES (16 / COLUMNS)
+#define RESIDENT_WORDS 0
+
+#include "machine.h"
+
+#endif

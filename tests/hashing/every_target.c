@@ -1,0 +1,10 @@
+/* Takes the place of ppu/targets.c in a build whose AVX-512 is emulated. */
+#include "../../ppu/internal.h"
+
+cellhash_status cellhash_choose_targets(unsigned *targets)
+{
+    *targets = (1u << CPU_TARGETS) - 1;
+    return CELLHASH_OK;
+}
+
+const char *cellhash_target_name(unsigned targets) { return targets >> AVX512 & 1 ? "avx512" : ""; }
