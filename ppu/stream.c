@@ -46,20 +46,25 @@ static void close_workspace(workspace *w)
     }
 }
 
+static cellhash_status refuse_stream(size_t index, const char *problem)
+{
+    cellhash_fail(CELLHASH_BAD_ARGUMENT, "stream %zu %s", index, problem);
+    return CELLHASH_BAD_ARGUMENT;
+}
+
 static cellhash_status check_streams(cellhash_stream *const *streams, size_t count, int absorbing)
 {
     for (size_t i = 0; i < count; i++) {
         if (!streams || !streams[i] || !streams[i]->algorithm)
-            return cellhash_fail(CELLHASH_BAD_ARGUMENT, "stream %zu has not been initialised", i);
+            return refuse_stream(i, "has not been initialised");
         const size_t block = streams[i]->algorithm->core->block_bytes;
         if (streams[i]->buffered_bits > 8 * block || streams[i]->squeezed > block + 1)
-            return cellhash_fail(CELLHASH_BAD_ARGUMENT, "stream %zu has been overwritten", i);
+            return refuse_stream(i, "has been overwritten");
         if (streams[i]->algorithm != streams[0]->algorithm)
             return cellhash_fail(CELLHASH_BAD_ARGUMENT,
                                  "streams 0 and %zu have different algorithms", i);
         if (absorbing && streams[i]->squeezed)
-            return cellhash_fail(CELLHASH_BAD_ARGUMENT,
-                                 "stream %zu has ended, because its output is being read", i);
+            return refuse_stream(i, "has ended, because its output is being read");
     }
     return CELLHASH_OK;
 }
@@ -74,8 +79,7 @@ static cellhash_status check_distinct(cellhash_stream *const *streams, size_t co
     for (size_t i = 0; i < marked; i++)
         streams[i]->buffered_bits &= ~mark;
     if (marked < count)
-        return cellhash_fail(CELLHASH_BAD_ARGUMENT, "stream %zu is the same as an earlier one",
-                             marked);
+        return refuse_stream(marked, "is the same as an earlier one");
     return CELLHASH_OK;
 }
 
@@ -134,19 +138,19 @@ static void append(cellhash_stream *s, const cellhash_message *piece, uint64_t f
 static cellhash_status update(cellhash_engine *engine, workspace *w, cellhash_stream *const *before,
                               const cellhash_message *pieces)
 {
+    const size_t count = w->r.count;
     const uint64_t block = 8 * (uint64_t)w->r.algorithm->core->block_bytes;
-    for (size_t i = 0; i < w->r.count; i++) {
+    for (size_t i = 0; i < count; i++) {
         cellhash_stream *s = &w->streams[i];
         if (s->buffered_bits % 8 && pieces[i].bits)
-            return cellhash_fail(CELLHASH_BAD_ARGUMENT, "stream %zu has ended in a partial byte",
-                                 i);
+            return refuse_stream(i, "has ended in a partial byte");
         const uint64_t taken = topping_up(s, &pieces[i]);
         append(s, &pieces[i], 0, taken);
         w->messages[i].bits = pieces[i].bits > taken ? s->buffered_bits : 0;
         s->buffered_bits -= (uint32_t)w->messages[i].bits;
     }
     TRY(absorb(engine, w));
-    for (size_t i = 0; i < w->r.count; i++) {
+    for (size_t i = 0; i < count; i++) {
         const uint64_t taken = topping_up(before[i], &pieces[i]), rest = pieces[i].bits - taken;
         const uint64_t body = rest ? (rest - 1) / block * block : 0;
         w->messages[i] =

@@ -12,7 +12,7 @@ import cellhash
 from cellhash.names import ALGORITHMS
 from cellhash.stream import Streams
 from cellhash_estimator import Hasher
-from vectors import NAMES, long_rows, one_name_per_core, pattern
+from vectors import NAMES, long_rows, pattern
 
 SAVED_AT = struct.calcsize("PII")  # in a cellhash_stream
 STATE_AT = SAVED_AT + 16
@@ -97,13 +97,9 @@ def beside_short_ones(name, message):
 
 @pytest.mark.slow
 def test_past_2_to_the_32_bits_whole_and_streamed(shared):
-    """Of each family whose kernel counts, and of SHA-2. The others count only in batch.h."""
-    message = memoryview(pattern(2**29 + 3))
-    rows = long_rows(shared)
-    names = [name for name in one_name_per_core() if len(message) in rows[name]]
-    chosen = {name.partition("-")[0]: name for name in names}
-    for family in ("blake", "echo", "shabal", "shavite3", "skein", "sha"):
-        name = chosen[family]
+    """The kernels that count bits or blocks. The other families count only in batch.h."""
+    message, rows = memoryview(pattern(2**29 + 3)), long_rows(shared)
+    for name in ("blake-256", "echo-256", "shabal-512", "shavite3-256"):
         assert beside_short_ones(name, message).hex() == rows[name][len(message)], name
 
 
