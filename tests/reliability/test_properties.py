@@ -69,6 +69,7 @@ def check(engines, name, longest, rounds):
     known = modelled(name, rng, longest)
     for engine in engines * rounds:
         check_batch(engine, name, known, rng)
+        check_batch(engine, name, [rng.choice(known)], rng)  # one length has a path of its own
         check_splits(engine, name, known, rng)
 
 

@@ -117,7 +117,7 @@ def test_simulated_cycles_depend_on_no_message_or_key(name):
 AES_BASED = ("echo", "fugue", "groestl", "shavite3")
 EXCEPTIONS = {  # docs/reliability.md lists them
     "portable": {"batch": (*AES_BASED, "hamsi"), "lone": (*AES_BASED, "hamsi")},
-    "avx2": {"batch": ("hamsi",), "lone": ("fugue", "groestl", "hamsi")},
+    "avx2": {"batch": ("hamsi",), "lone": ("hamsi",)},
 }
 
 

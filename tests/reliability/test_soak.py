@@ -1,5 +1,6 @@
 """Ten million mixed messages, and memory stays flat."""
 
+import ctypes
 import gc
 import hashlib
 import hmac
@@ -15,11 +16,23 @@ import cellhash
 from vectors import NAMES
 
 POOL = memoryview(random.Random(0).randbytes(1 << 20))
+LIBC = ctypes.CDLL(None)
 ROUNDS, BATCH = 500, 5000
 
 
 def resident_bytes():
     return int(Path("/proc/self/statm").read_text().split()[1]) * mmap.PAGESIZE
+
+
+class HeapFigures(ctypes.Structure):
+    _fields_ = (("figures", ctypes.c_size_t * 10),)
+
+
+def heap_bytes():
+    """In use, by glibc's mallinfo2: in blocks of their own mapping, and in the arenas."""
+    (ask := LIBC.mallinfo2).restype = HeapFigures
+    figures = ask().figures
+    return figures[4] + figures[7]
 
 
 def one_round(n, rng):
@@ -50,17 +63,18 @@ def one_round(n, rng):
 
 
 @pytest.mark.slow
-@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+@pytest.mark.skipif(not hasattr(LIBC, "mallinfo2"), reason="it asks glibc about its heap")
 def test_ten_million_messages():
     rng, readings = random.Random(1), []
     for n in range(ROUNDS):
         one_round(n, rng)
         if n % 50 == 49:
             gc.collect()
-            readings.append((resident_bytes(), sys.getallocatedblocks()))
+            readings.append((resident_bytes(), heap_bytes(), sys.getallocatedblocks()))
     assert 4 * BATCH * ROUNDS == 10**7
     # Every kernel's code has been paged in by the second reading.
-    (memory, objects), (last_memory, last_objects) = readings[1], readings[-1]
-    print(f"resident MiB: {[round(size / 2**20, 1) for size, _ in readings]}")
-    assert last_memory - memory < 4 << 20  # half a byte for each message
-    assert last_objects - objects < 200  # less than one for each round
+    resident, heap, objects = (b - a for a, b in zip(readings[1], readings[-1], strict=True))
+    print(f"growth: {resident} bytes resident, {heap} on the heap, {objects} objects")
+    assert resident < 16 << 20  # free memory is not always given back
+    assert heap < 256 << 10
+    assert objects < 200  # less than one for each round

@@ -30,6 +30,7 @@ static void examine(cellhash_engine *engine, const cellhash_algorithm *algorithm
     REQUIRE(!cellhash_hash(engine, algorithm, pool, 2 * block + 1, out, size));
     report(algorithm, "lone");
 
+    REQUIRE(!cellhash_hash_array(engine, algorithm, pool, block + 3, 1, LANES, out, size));
     for (size_t i = 0; i < LANES; i++)
         messages[i] = (cellhash_message){pool + i, 8 * (3 * block - 1) + i % 12};
     REQUIRE(!cellhash_hash_many(engine, algorithm, messages, LANES, out, size));
