@@ -57,7 +57,15 @@ INLINE void expand(cell *key, const cell counters[4])
             const cell turned = c_pick(k[i - BLOCK_CELLS], k[i - BLOCK_CELLS], 1, 2, 3, 0);
             const cell mixed =
                 CHAIN_CELLS == 4 ? aes_round_among_stores(turned) : aes_round(turned);
+#ifdef HAS_CHEAP_BRANCHES
+            k[i] = c_xor(mixed, k[i - 1]);
+            UNROLLED_FOR (int n = 0; n < 4; n++)
+                if (COUNTED_KEY[n] % BLOCK_CELLS == i &&
+                    UNLIKELY(first + i == (uint32_t)COUNTED_KEY[n]))
+                    k[i] = c_xor(k[i], counter_term(counters, first, i));
+#else
             k[i] = c_xor(c_xor(mixed, k[i - 1]), counter_term(counters, first, i));
+#endif
         }
         UNROLLED_FOR (int i = 0; i < BLOCK_CELLS; i++)
             k[BLOCK_CELLS + i] = linear_key(k + BLOCK_CELLS + i);

@@ -10,9 +10,12 @@ cores_of = $(foreach c,$(CORES),$(if $(filter $($c.family),$1),$c))
 AES_CORES = $(call cores_of,echo fugue groestl shavite3)
 WORD_CORES = $(filter-out $(AES_CORES),$(CORES))
 vector = -DTARGET=$1 -DVECTOR_BYTES=$2 -iquote kernels/vector
+wider = -UVECTOR_BYTES -DVECTOR_BYTES=$1
+AVX2 = -mavx2 -mbmi2
 AVX512 = -mavx512bw -mavx512vl -mbmi2
 WIDE_AES = -maes -mvaes -mgfni
 
+# A target has its cores and flags. For one family it may add TARGET.FAMILY.flags, or name a source.
 portable.cores = $(CORES)
 portable.flags = -DTARGET=PORTABLE
 neon.cores = $(WORD_CORES)
@@ -20,18 +23,20 @@ neon.flags = $(call vector,NEON,16)
 armaes.cores = $(AES_CORES)
 armaes.flags = $(call vector,ARMAES,16) -march=armv8-a+crypto
 avx2.cores = $(WORD_CORES)
-avx2.flags = $(call vector,AVX2,32) -mavx2 -mbmi2
+avx2.flags = $(call vector,AVX2,32) $(AVX2)
 aesni.cores = $(AES_CORES)
-aesni.flags = $(call vector,AESNI,16) -mavx2 -mbmi2 -maes
+aesni.flags = $(call vector,AESNI,16) $(AVX2) -maes
+aesni.fugue.flags = $(call wider,32)
+vaes256.cores = $(AES_CORES)
+vaes256.flags = $(call vector,VAES256,16) $(AVX2) -maes -mvaes
+vaes256.fugue.flags = $(call wider,32)
+vaes256.groestl.flags = $(call wider,32)
 avx512.cores = $(WORD_CORES)
 avx512.flags = $(call vector,AVX512,64) $(AVX512)
-vaes256.cores = $(AES_CORES)
-vaes256.flags = $(call vector,VAES256,32) -mavx2 -mbmi2 -maes -mvaes
 vaes.cores = $(AES_CORES)
 vaes.flags = $(call vector,VAES,32) $(AVX512) $(WIDE_AES)
-vaes.groestl.flags = -UVECTOR_BYTES -DVECTOR_BYTES=64
-vaes.fugue.flags = $(vaes.groestl.flags)
-aesni.fugue.flags = -UVECTOR_BYTES -DVECTOR_BYTES=32
+vaes.fugue.flags = $(call wider,64)
+vaes.groestl.flags = $(call wider,64)
 shapairs.cores = sha256
 shapairs.flags = $(call vector,SHAPAIRS,16) -msha -msse4.1
 shapairs.sha2.source = kernels/vector/sha256_ni.c
@@ -44,14 +49,15 @@ endef
 $(foreach t,armaes aesni vaes256 vaes,$(eval $(call by_rows,$t,groestl)))
 $(eval $(call by_rows,avx2,simd))
 
-# For lone messages: plain C with the scalar unit's three-operand rotate and and-not; the SHA
-# extensions; and AVX-512's shortest vectors, for the families in which
-# its 32 registers and three-input logic beat the scalar unit.
-bmi.cores = $(call cores_of,keccak) sha512
+# For lone messages: plain C with BMI's three-operand rotate and and-not, and BLAKE by rows; the SHA
+# extensions; and AVX-512's shortest vectors, where its registers and logic beat the scalar unit.
+bmi.cores = $(call cores_of,blake keccak) sha512
 bmi.flags = -DTARGET=BMI -mbmi -mbmi2
+bmi.blake.flags = $(AVX2)
+bmi.blake.source = kernels/vector/blake_alone.c
 shani.cores = sha256
 shani.flags = -DTARGET=SHANI -msha -msse4.1
-shani.sha2.source = kernels/vector/sha256_ni.c
+shani.sha2.source = $(shapairs.sha2.source)
 narrow.cores = $(call cores_of,cubehash jh keccak luffa)
 narrow.flags = $(call vector,NARROW,16) $(AVX512)
 
@@ -61,6 +67,7 @@ ifeq ($(shell $(CC) -dM -E - </dev/null | grep __clang__),)
 AS_WRITTEN = -fno-tree-ter -fno-tree-reassoc
 SCHEDULED = -fschedule-insns -fsched-pressure
 avx2.blake.tuning = $(AS_WRITTEN)
+vaes256.shavite3.tuning = $(AS_WRITTEN)
 avx2.keccak.tuning = $(AS_WRITTEN)
 avx2.bmw.tuning = $(SCHEDULED)
 $(foreach k,avx2.shabal aesni.fugue aesni.groestl vaes256.fugue vaes256.groestl,\
@@ -69,11 +76,11 @@ endif
 
 # About what a step of all the lanes takes, where one of plain C takes 100: TARGET or TARGET.FAMILY,
 # then the figure. ppu/cpu.c chooses kernels by them, so they affect speed and nothing else.
-COSTS = portable:100 bmi:85 shani:20 shapairs:45 narrow:60 avx512:140 \
+COSTS = portable:100 bmi:85 bmi.blake:70 shani:20 shapairs:45 narrow:60 avx512:140 \
 	avx2:160 avx2.jh:80 avx2.simd:20 avx512.simd:75 neon:150 \
 	armaes:80 armaes.fugue:90 armaes.groestl:25 \
 	aesni:80 aesni.fugue:85 aesni.groestl:20 \
-	vaes256:75 vaes256.fugue:75 vaes256.groestl:21 \
+	vaes256:42 vaes256.fugue:75 vaes256.groestl:21 \
 	vaes:50 vaes.fugue:75 vaes.groestl:19
 cost_of = $(lastword $(subst :, ,$(filter $2:%,$(COSTS)) $(filter $2.$($1.family):%,$(COSTS))))
 

@@ -30,12 +30,12 @@ static unsigned supported(void)
 #if defined __x86_64__
     unsigned a = 0, b = 0, c = 0, d = 0;
     __get_cpuid_count(7, 0, &a, &b, &c, &d);
-    if (__builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2"))
-        targets |= 1u << BMI;
     if (__builtin_cpu_supports("sse4.1") && b & bit_SHA)
         targets |= 1u << SHANI | 1u << SHAPAIRS;
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
         targets |= 1u << AVX2 | (__builtin_cpu_supports("aes") ? 1u << AESNI : 0);
+    if (targets >> AVX2 & 1 && __builtin_cpu_supports("bmi"))
+        targets |= 1u << BMI;
     if (targets >> AESNI & 1 && c & bit_VAES && !is_qemu())
         targets |= 1u << VAES256;
     if (__builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl"))

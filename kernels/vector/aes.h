@@ -58,6 +58,7 @@ INLINE cell c_splat(uint8_t value) { RETURN_PARTS((vbytes){0} + value); }
 INLINE cell c_xor(cell a, cell b) { RETURN_PARTS(a.part[k] ^ b.part[k]); }
 INLINE cell aes_round(cell x) { RETURN_PARTS(keyed_round(x.part[k], (vbytes){0})); }
 
+#define HAS_CHEAP_BRANCHES
 #define HAS_KEYED_ROUND
 INLINE cell aes_round_with(cell x, cell key) { RETURN_PARTS(keyed_round(x.part[k], key.part[k])); }
 INLINE cell c_known_short(cell x) { return x; }

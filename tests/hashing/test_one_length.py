@@ -1,4 +1,4 @@
-"""Batches of one length take a path of their own on the CPU's vectors, and counts choose kernels."""
+"""Batches of one length take a path of their own on the CPU's vectors. Counts choose kernels."""
 
 import hashlib
 
