@@ -69,7 +69,7 @@ def tables(suites: list[validation.Suite]) -> dict[str, TextTable]:
 def derived() -> Iterator[tuple[Path, str]]:
     """Each file and what it should hold. A later one may depend on an earlier one."""
     yield published.DATA / "simulated-spe.csv", copy_of("spe.json")
-    yield published.DATA / "measured-avx512.csv", copy_of("cpu.json")
+    yield published.DATA / "measured-zen3.csv", copy_of("cpu.json")
     suites = validation.suites()
     ranges = validation.error_ranges(suites).items()
     rows = ({"basis": basis, "low": f"{a:.2f}", "high": f"{b:.2f}"} for basis, (a, b) in ranges)

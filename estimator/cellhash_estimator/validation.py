@@ -96,10 +96,10 @@ def _suites() -> Iterator[Suite]:
     yield Suite(spe, "our kernels, short messages", short, sets_range=False)
     yield Suite(spe, "the paper's kernels", _published("cell-spe"), sets_range=False)
 
-    measured = [_measurement(row, "measured") for row in published.rows("measured-avx512")]
+    measured = [_measurement(row, "measured") for row in published.rows("measured-zen3")]
     long = [row for row in measured if row.message_bytes == LONG_BYTES]
     yield Suite(
-        load_platform("avx512"), "our kernels, 25,600 B", long, {"median": 1.2}, sets_range=False
+        load_platform("zen3"), "our kernels, 25,600 B", long, {"median": 1.2}, sets_range=False
     )
 
     alone = _published("gtx295", lambda row: "compression" in row["implementation"])

@@ -2,7 +2,10 @@
 
 import platform
 import re
+import statistics
 from pathlib import Path
+
+from cellhash import _native
 
 SIMULATOR = "cellhash's simulator"
 
@@ -27,6 +30,13 @@ def processor() -> str:
         return f"{name} (family {family}, model {model})" if family and model else name
     names = filter(None, (_cpuinfo("model"), _cpuinfo("cpu")))  # as PowerPC has them
     return ", ".join(names) or platform.processor() or platform.machine()
+
+
+def timed_clock() -> float | None:
+    """In hertz, at this moment, from the time of chains of one-cycle instructions."""
+    cycles = 200_000
+    seconds = [taken for _ in range(15) if (taken := _native.time_chain(cycles))]
+    return cycles / statistics.median(seconds) if seconds else None
 
 
 def stated_clock() -> float | None:

@@ -44,7 +44,7 @@ class Result(msgspec.Struct, frozen=True, kw_only=True):
     ragged: bool = False
     workers: Count = 1
     cycles_per_byte: Figure | None
-    """None where there is neither a counter nor a stated clock."""
+    """None where there is neither a counter nor a clock."""
     bytes_per_second: Figure
     cycle_source: Text | None = None
     even_pipe_use: Share | None = None

@@ -158,7 +158,33 @@ static PyObject *open_counter(PyObject *module, PyObject *arguments)
     return PyLong_FromLong(descriptor);
 }
 
+/* The seconds for a chain of so many instructions, each of which waits a cycle for the one before.
+ * That holds on x86-64 and AArch64; elsewhere the result is None. */
+static PyObject *time_chain(PyObject *module, PyObject *argument)
+{
+    const size_t cycles = PyLong_AsSize_t(argument);
+    (void)module;
+    if (PyErr_Occurred())
+        return NULL;
+#if defined __x86_64__ || defined __aarch64__
+#ifdef __x86_64__
+#define TWO_CYCLES "add %0, %1\n xor %1, %0\n"
+#else
+#define TWO_CYCLES "add %1, %1, %0\n eor %0, %0, %1\n"
+#endif
+    size_t a = cycles, b = 1;
+    const double started = now();
+    for (size_t done = 0; done < cycles; done += 100)
+        __asm__ volatile(".rept 50\n" TWO_CYCLES ".endr" : "+r"(a), "+r"(b) : : "cc");
+    return PyFloat_FromDouble(now() - started);
+#else
+    (void)cycles;
+    return Py_NewRef(Py_None);
+#endif
+}
+
 static PyMethodDef functions[] = {
+    {"time_chain", time_chain, METH_O, NULL},
     {"open_counter", open_counter, METH_VARARGS, NULL},
     {"time_engine", time_engine, METH_VARARGS, NULL},
     {"time_peer", time_peer, METH_VARARGS, NULL},
