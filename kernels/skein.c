@@ -55,8 +55,11 @@ ENTRY void compress(const lane_set *lanes, uint32_t count)
             v[i] = m[i];
         }
         UNROLLED_FOR (int d = 0; d < ROUNDS; d++) {
-            if (d % 4 == 0)
+            if (d % 4 == 0) {
+                STOW(key);
+                STOW(m);
                 add_subkey(v, key, t, d / 4);
+            }
             UNROLLED_FOR (int j = 0; j < WORDS / 2; j++)
                 mix(v, d, j);
         }

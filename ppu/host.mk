@@ -38,7 +38,7 @@ vaes.flags = $(call vector,VAES,32) $(AVX512) $(WIDE_AES)
 vaes.fugue.flags = $(call wider,64)
 vaes.groestl.flags = $(call wider,64)
 shapairs.cores = sha256
-shapairs.flags = $(call vector,SHAPAIRS,16) -msha -msse4.1
+shapairs.flags = $(call vector,SHAPAIRS,16) -msha -mavx -mprefer-vector-width=128
 shapairs.sha2.source = kernels/vector/sha256_ni.c
 
 # Where a message gets a 16-byte row of the vector in place of a word. $(call by_rows,TARGET,FAMILY)

@@ -31,7 +31,7 @@ static unsigned supported(void)
     unsigned a = 0, b = 0, c = 0, d = 0;
     __get_cpuid_count(7, 0, &a, &b, &c, &d);
     if (__builtin_cpu_supports("sse4.1") && b & bit_SHA)
-        targets |= 1u << SHANI | 1u << SHAPAIRS;
+        targets |= 1u << SHANI | (__builtin_cpu_supports("avx") ? 1u << SHAPAIRS : 0);
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi2"))
         targets |= 1u << AVX2 | (__builtin_cpu_supports("aes") ? 1u << AESNI : 0);
     if (targets >> AVX2 & 1 && __builtin_cpu_supports("bmi"))

@@ -68,16 +68,12 @@ def summarise(
 
 
 def summarise_at_clock(
-    engine: Engine,
-    work: Workload,
-    samples: Sequence[Sample],
-    hertz: float | None,
-    kind: str = "stated",
+    engine: Engine, work: Workload, samples: Sequence[Sample], hertz: float | None, source: str = ""
 ) -> Result:
     """As `summarise`, where cycles can only be taken from the time."""
     timed = [Sample(sample.seconds, hertz and sample.seconds * hertz) for sample in samples]
-    source = f"time at the {kind} {hertz / 1e9:.2f} GHz" if hertz else "none"
-    return summarise(engine, work, timed, source)
+    stated = f"time at the stated {hertz / 1e9:.2f} GHz" if hertz else "none"
+    return summarise(engine, work, timed, source or stated)
 
 
 def check_against_cpu(work: Workload, digests: bytes, whose: str) -> None:
@@ -116,7 +112,8 @@ def _time_on_cpu(
     if all(sample.cycles for sample in samples[0]):
         return summarise(engine, work, samples[0], "hardware counter"), samples[-1]
     if hertz := machine.timed_clock():
-        return summarise_at_clock(engine, work, samples[0], hertz, "measured"), samples[-1]
+        source = "time at the measured clock"
+        return summarise_at_clock(engine, work, samples[0], hertz, source), samples[-1]
     return summarise_at_clock(engine, work, samples[0], machine.stated_clock()), samples[-1]
 
 

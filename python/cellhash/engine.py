@@ -152,7 +152,7 @@ class Engine:
         bits: Integers | None = None,
         offsets: Integers | None = None,
     ) -> object:
-        if offsets is None and isinstance(messages, str | bytes | bytearray):
+        if offsets is None and isinstance(messages, (str, bytes, bytearray)):
             raise TypeError("messages must be a list of messages; put a single one in a list")
         return _native.run_batch(
             self._handle, operation, subject, messages, bits, size, offsets, out, self._slice
