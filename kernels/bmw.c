@@ -65,6 +65,7 @@ INLINE void expand(word q[32], const word h[16], const word m[16])
     UNROLLED_FOR (int j = 0; j < 16; j++)
         p[j] = w_rotl(m[j], j + 1);
     UNROLLED_FOR (int j = 0; j < 2; j++) {
+        WAYPOINT();
         q[16 + j] = add_element(h, p, j);
         UNROLLED_FOR (int k = 0; k < 16; k++)
             q[16 + j] = w_add(q[16 + j], s((k + 1) % 4, q[j + k]));
@@ -73,6 +74,8 @@ INLINE void expand(word q[32], const word h[16], const word m[16])
             plain[j] = w_add(plain[j], q[j + 2 * k]);
     }
     UNROLLED_FOR (int j = 2; j < 16; j++) {
+        if (j % 2 == 0)
+            WAYPOINT();
         if (j >= 4)
             plain[j % 2] = w_add(w_sub(plain[j % 2], q[j - 2]), q[j + 12]);
         word sum = w_add(add_element(h, p, j), plain[j % 2]);
@@ -108,10 +111,13 @@ ENTRY void compress(const lane_set *lanes, uint32_t count)
         advance(&blocks, BLOCK_BYTES);
         UNROLLED_FOR (int j = 0; j < 16; j++)
             x[j] = w_xor(h[j], m[j]);
+        WAYPOINT();
         combine(w, x);
+        WAYPOINT();
         UNROLLED_FOR (int j = 0; j < 16; j++)
             q[j] = w_add(s(j % 5, w[j]), h[(j + 1) % 16]);
         expand(q, h, m);
+        WAYPOINT();
         fold(h, q, m);
     } while (--count);
     states = open_states(lanes);

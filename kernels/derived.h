@@ -8,6 +8,7 @@ INLINE word w_rotr(word x, int n) { return w_rotl(x, (WORD_BITS - n) % WORD_BITS
 #ifndef LONG_FOR
 #define LONG_FOR UNROLLED_FOR /* a loop that would be thousands of instructions if unrolled */
 #define STOW(array) (void)0   /* the array is in memory here, which spares the registers */
+#define WAYPOINT() (void)0    /* every few hundred instructions of straight code */
 #endif
 #ifndef ABREAST
 #define ABREAST 1 /* how many independent steps to write side by side: 1, 2 or 4 */

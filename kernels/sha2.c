@@ -61,6 +61,8 @@ ENTRY void compress(const lane_set *lanes, uint32_t count)
         LONG_FOR (int first = 16; first < ROUNDS; first += 16) {
             UNROLLED_FOR (int t = 0; t < 16; t++) {
                 STOW(w);
+                if (t % 4 == 0)
+                    WAYPOINT();
                 sha2_round(v, w, first, t);
             }
         }

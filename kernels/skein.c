@@ -55,6 +55,8 @@ ENTRY void compress(const lane_set *lanes, uint32_t count)
             v[i] = m[i];
         }
         UNROLLED_FOR (int d = 0; d < ROUNDS; d++) {
+            if (d % 8 == 0)
+                WAYPOINT();
             if (d % 4 == 0) {
                 STOW(key);
                 STOW(m);

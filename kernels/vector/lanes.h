@@ -49,6 +49,7 @@ INLINE word w_rotl(word x, int n)
 /* GCC spills words that the next instruction needs, and unrolled kernels outgrow the cache of
  * decoded instructions. Together those cost up to a third. */
 #define LONG_FOR _Pragma("GCC unroll 1") for
+#define WAYPOINT JUMP_TO_NEXT
 #define ABREAST 4
 #define STOW(array) __asm__ volatile("" : "+m"(array))
 #endif

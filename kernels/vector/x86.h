@@ -15,6 +15,10 @@ typedef __m128i native;
 #define X86(name) _mm_##name
 #endif
 
+/* Once an AMD core misses its cache of decoded instructions, it decodes at half the rate until the
+ * next jump. So long straight code has jumps that go nowhere. */
+#define JUMP_TO_NEXT() __asm__ volatile("jmp 1f\n.p2align 4\n1:")
+
 INLINE __m128i load_row(const uint8_t *p, int bytes)
 {
     return bytes > 8 ? _mm_loadu_si128((const __m128i *)p) : _mm_loadl_epi64((const __m128i *)p);

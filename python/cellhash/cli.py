@@ -67,6 +67,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     if sys.stdout is None:
         print("cellhash: standard output is closed", file=sys.stderr)
         return 1
+    if isinstance(sys.stdout, io.TextIOWrapper):  # the locale may lack a character of ours
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         args = _parse(list(sys.argv[1:] if argv is None else argv))
         status: int = args.run(args)

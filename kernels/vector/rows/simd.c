@@ -101,6 +101,8 @@ INLINE void expand(residues y[2][16], word m[4][2], const word flag[2])
 {
     UNROLLED_FOR (int a = 0; a < 16; a++) {
         residues z[2];
+        if (BIG && a % 4 == 0)
+            JUMP_TO_NEXT();
         UNROLLED_FOR (int part = 0; part < 2; part++) {
             const word pairs[2] = {v_zip(m[0][part], m[1][part], 8, a / 8),
                                    v_zip(m[2][part], m[3][part], 8, a / 8)};
@@ -189,6 +191,8 @@ ENTRY void compress(const lane_set *lanes, uint32_t count)
             UNROLLED_FOR (int part = 0; part < 2; part++)
                 u[part] = t < 32 ? expanded(y[part], ROW_ORDER[t % 32]) : old[t % 4][part];
             __asm__ volatile("" : "+m"(old), "+m"(y));
+            if (BIG && t % 6 == 0)
+                JUMP_TO_NEXT();
             feistel_step(h, u, t);
         }
         UNROLLED_FOR (int n = 0; n < 8; n++)
