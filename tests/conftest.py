@@ -32,6 +32,15 @@ def shared():
 
 
 @pytest.fixture(scope="session")
+def nist():
+    try:
+        import cryptography_vectors
+    except ImportError:
+        missing("no cryptography-vectors")
+    return Path(cryptography_vectors.__file__).parent / "hashes"
+
+
+@pytest.fixture(scope="session")
 def spu_cc():
     cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
     found = shutil.which(os.environ.get("SPU_CC") or cache / "cellhash/toolchain/bin/spu-gcc")

@@ -24,15 +24,6 @@ SEED = f"Seed = {'00' * 32}\n"
 LENGTHS = "[Minimum Output Length (bits) = {}]\n[Maximum Output Length (bits) = {}]\n"
 
 
-@pytest.fixture(scope="session")
-def nist():
-    try:
-        import cryptography_vectors
-    except ImportError:
-        missing("no cryptography-vectors")
-    return Path(cryptography_vectors.__file__).parent / "hashes"
-
-
 def passes(algorithm, text):
     known = kat_file.parse(io.BytesIO(text if isinstance(text, bytes) else text.encode()))
     steps = []
