@@ -95,6 +95,10 @@ def test_the_readmes_commands_run(cli, tmp_path):
     assert (tmp_path / "report/index.html").exists()
 
 
+def test_the_man_page_leaves_no_argument_unexplained():
+    assert "\\&" not in (ROOT / "docs/man/cellhash.1").read_text().splitlines()
+
+
 def anchors(page):
     headings = re.findall(r"(?m)^#+ (.+)", page.read_text("utf-8"))
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}

@@ -30,7 +30,7 @@ def _section(name: str) -> Iterator[str]:
     yield f".SS cellhash {name}"
     yield _escaped(parser.format_usage().replace("usage:", "Usage:"))
     yield ".PP"
-    yield _escaped(f"{module.HELP[0].upper()}{module.HELP[1:].rstrip('.')}.")
+    yield _escaped(module.HELP)
     for action in parser._actions:
         if action.help != argparse.SUPPRESS:
             yield from (".TP", _heading(action), _escaped((action.help or "") % vars(action)))

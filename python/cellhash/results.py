@@ -153,6 +153,9 @@ def _misfit(error: msgspec.ValidationError) -> str:
     cause, index, key = found.groups()
     if key == "format" and "got" not in cause:
         cause = f"this release reads only format {FORMAT}"
+    if cause.startswith("Invalid enum value"):
+        choices = re.findall(r"'(\w+)'", str(Result.__annotations__[key]))
+        cause = f"{cause[:100]}; it must be one of {', '.join(choices)}"
     place = f"result {int(index) + 1}" + (f", {key}" if key else "")
     return f"{place}: {cause[:1].lower()}{cause[1:200]}"
 
@@ -161,8 +164,10 @@ def _damage(error: msgspec.DecodeError, data: bytes) -> str:
     found = re.fullmatch(r"JSON is malformed: (.*) \(byte (\d+)\)", str(error))
     if not found:
         return "the JSON is cut short" if "truncated" in str(error) else f"not JSON: {error}"
-    line = data.count(b"\n", 0, int(found[2])) + 1
-    return f"line {line}: not JSON: {found[1]}"
+    before = data[: int(found[2])]
+    line = before.count(b"\n") + 1
+    column = len(before.rpartition(b"\n")[2].decode(errors="ignore")) + 1
+    return f"line {line}: not JSON: {found[1]}, near column {column}"
 
 
 def _decode(data: bytes) -> list[_Stored]:

@@ -54,7 +54,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         type=_length,
         metavar="N",
         help=f"repeatable; default: {', '.join(map(length_label, EBASH_LENGTHS))}, "
-        "and except in the simulator, single messages of 1 and 64 MB",
+        "and on a CPU or real SPEs, single messages of 1 and 64 MB",
     )
     add("--messages", type=int, metavar="N", help="default: from 1024 a worker to 1, by length")
     add("--ragged", action="store_true", help="log-normal lengths, with --bytes as their mean")

@@ -11,7 +11,7 @@ from cellhash.commands.estimate import (
 )
 from cellhash.names import resolve
 
-HELP = "count operations per block: beside the paper's tables, or in full for chosen hashes"
+HELP = "Count operations per block: beside the paper's tables, or in full for chosen hashes."
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

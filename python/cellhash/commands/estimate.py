@@ -10,7 +10,7 @@ from cellhash.output import FORMAT, print_json, print_table
 from cellhash_estimator.errors import EstimatorError, RequestError
 from cellhash_estimator.tables import TextTable, to_csv
 
-HELP = "predict how fast each hash runs on a platform"
+HELP = "Predict how fast each hash runs on a platform."
 
 
 @contextlib.contextmanager

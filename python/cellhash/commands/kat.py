@@ -18,7 +18,7 @@ _FAILURES_SHOWN = 10
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("files", nargs="+", metavar="FILE", help="the competition's format, or FIPS .rsp")
-    add("-a", "--algorithm", required=True, metavar="ALG")
+    add("-a", "--algorithm", required=True, metavar="ALG", help="a name from cellhash list")
     add("--backend", default="auto", metavar="B", help=", ".join(BACKENDS))
     add("--workers", type=int, metavar="N", help="SPEs or threads; default: all")
 

@@ -13,11 +13,13 @@ from cellhash.errors import CellhashError
 from cellhash.names import resolve
 from cellhash.output import print_json
 
-HELP = "list, show, start or calibrate the descriptions of machines"
+HELP = "List, show, start or calibrate the descriptions of machines."
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    actions = parser.add_subparsers(metavar="ACTION", required=True)
+    actions = parser.add_subparsers(
+        metavar="ACTION", required=True, help="list, show, new or fit; each takes --help"
+    )
 
     listing = actions.add_parser("list", help="name the built-in platforms")
     add_format_options(listing)

@@ -11,7 +11,7 @@ from cellhash.errors import CellhashError, UsageError
 from cellhash.output import print_json, print_table
 from cellhash.simulator import FOREVER, Function, Issue, Reason, Spu, Stop
 
-HELP = "run an SPU program on the cycle-level simulator"
+HELP = "Run an SPU program on the cycle-level simulator."
 
 MAX_PROGRAM_BYTES = 256 << 20  # debugging information can dwarf the 256 KB that are loaded
 MAX_MEMORY_BYTES = 1 << 30

@@ -15,7 +15,7 @@ from cellhash.names import resolve
 if TYPE_CHECKING:
     from cellhash_estimator.validation import Suite
 
-HELP = "compare the estimator with published and simulated figures, or with your own"
+HELP = "Compare the estimator with published and simulated figures, or with your own."
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
