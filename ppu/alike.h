@@ -27,7 +27,7 @@
 ENTRY void kernel_compress(const lane_set *lanes, uint32_t count);
 ENTRY void kernel_conclude(const lane_set *lanes);
 
-enum { UNIFORM_BYTES = STATE_BYTES - UNIFORM_AT, MOST_STEPS = 3 };
+enum { CHAINING_BYTES = UNIFORM_AT, UNIFORM_BYTES = STATE_BYTES - CHAINING_BYTES, MOST_STEPS = 3 };
 
 typedef struct {
     lane_set lanes;

@@ -17,13 +17,14 @@ static cellhash_status find_stages(const char *names, cellhash_chain *chain)
 {
     char name[80];
     for (chain->stages = 0;; names++) {
-        const size_t length = strcspn(names, "+"),
-                     kept = length < sizeof name ? length : sizeof name - 1;
+        const size_t length = strcspn(names, "+");
+        if (length >= sizeof name)
+            return cellhash_fail(CELLHASH_UNKNOWN_ALGORITHM, "unknown algorithm '%.64s'", names);
         if (chain->stages == CELLHASH_MAX_STAGES)
             return cellhash_fail(CELLHASH_BAD_ARGUMENT, "a chain has at most %d stages",
                                  CELLHASH_MAX_STAGES);
-        memcpy(name, names, kept);
-        name[kept] = 0;
+        memcpy(name, names, length);
+        name[length] = 0;
         TRY(cellhash_find(name, &chain->stage[chain->stages]));
         chain->digest_bytes = cellhash_digest_bytes(chain->stage[chain->stages++]);
         names += length;
@@ -75,7 +76,7 @@ cellhash_status cellhash_plan_chain(const cellhash_chain *chain, request *r,
 cellhash_status cellhash_chain_many(cellhash_engine *engine, const cellhash_chain *chain,
                                     const cellhash_message *messages, size_t count, void *digests)
 {
-    request r;
+    request r = {0};
     stage stages[CELLHASH_MAX_STAGES];
     TRY(cellhash_plan_chain(chain, &r, stages));
     TRY(cellhash_check_messages(engine, messages, count));

@@ -79,7 +79,7 @@ static void run_kernels(const request *r, share all, unsigned targets)
 {
     const uint32_t count = all.end - all.first;
     kernels k = {r, r->algorithm->core->kernels[0], r->algorithm->core->kernels[0]};
-    for (const cpu_kernel *const *at = r->algorithm->core->kernels; *at; at++) {
+    for (const cpu_kernel *const *at = r->algorithm->core->kernels + 1; *at; at++) {
         if (targets >> (*at)->target & 1 && time_for(*at, count) < time_for(k.wide, count))
             k.wide = *at;
         if (targets >> (*at)->target & 1 && (*at)->cost < k.single->cost)

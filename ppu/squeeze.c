@@ -57,7 +57,8 @@ cellhash_status cellhash_read_sponges(cellhash_engine *engine, cellhash_stream *
                                SAVED_HEADER_BYTES + sponges->algorithm->core->state_bytes,
                            .result_stride = sizeof *sponges};
     cellhash_status status = blanks && done ? CELLHASH_OK : cellhash_out_of_memory();
-    while (status == CELLHASH_OK && drain(sponges, blanks, done, count, output, bytes))
+    while (blanks && done && status == CELLHASH_OK &&
+           drain(sponges, blanks, done, count, output, bytes))
         status = cellhash_run(engine, &again);
     free(blanks);
     free(done);

@@ -124,7 +124,7 @@ static int all_finish_soon(crew *c, unsigned started)
     return all;
 }
 
-/* Threads last for one batch, so none is alive when the caller forks. */
+/* Threads last for one batch, so none is alive when the caller forks between calls. */
 void cellhash_run_and_watch(unsigned workers, void (*work)(void *context, unsigned w),
                             void (*idle)(void *context), void *context)
 {

@@ -1,5 +1,6 @@
 """Merkle trees. A parent is the digest of its left child followed by its right one."""
 
+import re
 from collections.abc import Iterable, Sequence
 from typing import Literal, get_args
 
@@ -27,8 +28,10 @@ def _end_to_end(nodes: Messages, size: int) -> Bytes:
         return _joined(nodes, size)  # type: ignore[arg-type]
     if view.format == "O":
         return _joined(nodes, size)  # type: ignore[arg-type]
-    row = view.nbytes // len(view) if view.ndim > 1 and len(view) else size
-    if view.nbytes % size or row != size:
+    kinds = re.sub(":.*?:", "", view.format)  # without the names of a record's fields
+    rows = view.ndim > 1 or len(kinds.lstrip("@=<>!")) > 1  # and not just a run of numbers
+    row = view.nbytes // len(view) if rows and view.ndim and len(view) else size
+    if view.nbytes % size or row != size or {"O", "w", "u"} & set(kinds):
         raise ValueError(f"the buffer does not consist of nodes of {size} bytes")
     return view if view.c_contiguous else view.tobytes()
 

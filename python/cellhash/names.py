@@ -67,6 +67,9 @@ def resolve_chain(chain: str | Sequence[str]) -> Chain:
         except UsageError:
             pass  # the stage at fault gets a better message below
         chain = chain.split("+")
+    for stage in chain:
+        if str(stage).lower() in ("sha256d", "x11", "x13", "x14"):
+            raise UsageError(f"{stage} is a chain, and cannot be a stage; name its algorithms")
     stages = tuple(map(resolve, chain))
     if not stages:
         raise UsageError("a chain needs at least one stage")

@@ -3,8 +3,8 @@
 import copy
 import functools
 import threading
-from collections.abc import Sequence
-from typing import NoReturn, Protocol
+from collections.abc import Callable, Sequence
+from typing import NoReturn, Protocol, TypeVar
 
 from cellhash import _native
 from cellhash.engine import Backend, Bytes, Engine, engine_for, output_size
@@ -12,6 +12,8 @@ from cellhash.errors import UsageError
 from cellhash.names import ALGORITHMS, resolve
 
 MAX_STREAMS = 1 << 24
+
+Result = TypeVar("Result")
 
 
 class Streams:
@@ -27,7 +29,18 @@ class Streams:
         self.algorithm = ALGORITHMS[resolve(algorithm)]
         self._engine = engine
         self._states = [_native.new_stream(self.algorithm.name) for _ in range(count)]
-        self._lock = threading.Lock()
+        self._lock = threading.RLock()  # a signal's handler may come in on the same thread
+        self._changing = False
+
+    def _change(self, call: Callable[..., Result], *arguments: object) -> Result:
+        with self._lock:
+            if self._changing:
+                raise UsageError("a signal's handler cannot change the stream that it interrupted")
+            try:
+                self._changing = True
+                return call(self._engine._handle, self._states, *arguments)
+            finally:
+                self._changing = False
 
     def __del__(self) -> None:
         self._wipe(self._states)
@@ -37,8 +50,7 @@ class Streams:
 
     def update(self, pieces: Sequence[Bytes]) -> None:
         """Append a piece, which may be empty, to each message."""
-        with self._lock:
-            _native.update_many(self._engine._handle, self._states, pieces, None)
+        self._change(_native.update_many, pieces, None)
 
     def digests(self, digest_size: int | None = None) -> list[bytes]:
         """The digests of the messages so far. `digest_size` is for SHAKE."""
@@ -51,8 +63,7 @@ class Streams:
         if not self.algorithm.extendable:
             raise UsageError(f"only SHAKE's output can be read, not that of {self.algorithm.name}")
         size = output_size(self.algorithm, length)
-        with self._lock:
-            return _native.final_many(self._engine._handle, self._states, size, True)
+        return self._change(_native.final_many, size, True)
 
     def copy(self) -> "Streams":
         twin = Streams(self._engine, self.algorithm.name, 0)

@@ -65,6 +65,11 @@ static Py_ssize_t hash_slice(batch *job, Py_ssize_t first, char *digests)
     const Py_ssize_t count = take_slice(&job->input, first);
     if (count < 0 || (first && PyErr_CheckSignals() < 0))
         return -1;
+    for (Py_ssize_t i = 0; job->operation == MGF1 && i < count; i++)
+        if (job->input.messages[i].bits % 8) { /* the library would count from the slice's start */
+            PyErr_Format(PyExc_ValueError, "seed %zd is not whole bytes", first + i);
+            return -1;
+        }
     unlocked gil;
     release_gil(&gil);
     const cellhash_status status = operate(job, (size_t)count, digests);

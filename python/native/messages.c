@@ -117,11 +117,16 @@ static int open_objects(borrowed *b, PyObject *iterable)
     b->form = OBJECTS;
     /* Its items would be taken for messages, though they are one message's bytes or numbers. */
     if (view_array(&view, iterable, 1)) {
-        const int single = !view.format || !strpbrk(view.format, "Os");
+        const char *refusal = "messages must be several messages; put a single one in a list";
+        if (view.format && strchr(view.format, 's'))
+            refusal = "fixed-width strings may or may not end in their zero bytes: pass "
+                      "array.tolist() for text, or array.view('u1').reshape(len(array), -1) for "
+                      "whole records";
+        else if (view.format && strchr(view.format, 'O'))
+            refusal = NULL;
         PyBuffer_Release(&view);
-        if (single) {
-            PyErr_SetString(PyExc_TypeError,
-                            "messages must be several messages; put a single one in a list");
+        if (refusal) {
+            PyErr_SetString(PyExc_TypeError, refusal);
             return -1;
         }
     }

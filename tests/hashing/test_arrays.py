@@ -64,6 +64,8 @@ def test_numpy_arrays():
         cellhash.hash_many("sha-256", table.T)
     with pytest.raises(TypeError, match="holds Python objects"):
         cellhash.hash_many("sha-256", numpy.array([[b"a"], [b"b"]], object))
+    with pytest.raises(TypeError, match="fixed-width strings"):
+        cellhash.hash_many("sha-256", numpy.array([b"a\0", b"bc"]))
 
 
 @pytest.mark.parametrize(

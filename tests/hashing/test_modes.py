@@ -104,8 +104,8 @@ def test_mgf1_of_more_digests_than_are_held_at_once(count, length):
 
 
 def test_mgf1_refuses_partial_bytes_and_impossible_lengths():
-    with pytest.raises(cellhash.UsageError, match="seed 0 is not whole bytes"):
-        cellhash.mgf1_many("sha-256", [b"a"], 5, bits=[3])
+    with pytest.raises(ValueError, match="seed 4999 is not whole bytes"):
+        cellhash.mgf1_many("sha-256", [b"a"] * 5000, 5, bits=[8] * 4999 + [3], workers=1)
     with pytest.raises(cellhash.UsageError, match=r"2\^32 digests"):
         cellhash.mgf1_many("sha-256", [b"a"], 2**37 + 1)
 
@@ -141,6 +141,8 @@ def test_a_chain_keeps_a_ragged_batch_in_order(backend, workers):
     [
         ("blake-512+bmw-51", "did you mean bmw-512"),
         ("sha-256+", "unknown or ambiguous algorithm ''"),
+        ("x11+sha-256", "x11 is a chain, and cannot be a stage"),
+        ("sha-256" + "-" * 80 + "junk", "unknown or ambiguous"),
         ([], "at least one stage"),
         (["sha-256"] * 33, "at most 32 stages"),
     ],
@@ -196,3 +198,14 @@ def test_a_level_of_more_rows_than_are_described_at_once():
 def test_a_bad_tree_is_named(leaves, options, cause):
     with pytest.raises(ValueError, match=cause):
         cellhash.merkle_root("keccak-256", leaves, **options)
+
+
+def test_an_arrays_items_must_be_nodes():
+    numpy = pytest.importorskip("numpy")
+    leaves = [sha256d(pattern(i))[:31] + b"\0" for i in range(4)]
+    root = cellhash.merkle_root("sha-256", leaves)
+    for kind in ("S32", "V32", object):
+        assert cellhash.merkle_root("sha-256", numpy.array(leaves, kind)) == root
+    for kind in ("S64", "S16", "U8", "U64", [("a", object), ("b", "V24")]):
+        with pytest.raises(ValueError, match="nodes of 32 bytes"):
+            cellhash.merkle_root("sha-256", numpy.zeros(4, kind))

@@ -136,6 +136,20 @@ def test_a_handler_may_hash_and_wipe_the_key_and_the_call_goes_on(backend, size)
     assert inner[0] == [hashlib.sha256(ZEROS[: 1 << 19]).digest()]
 
 
+def test_a_handler_may_look_at_the_stream_that_it_interrupted_but_not_change_it():
+    stream, seen = cellhash.new(SLOW, b"abc"), []
+    before = stream.digest()
+
+    def meddle(*_):
+        seen.append(stream.copy().digest())
+        stream.update(b"d")
+
+    with pytest.raises(cellhash.UsageError, match="cannot change the stream"), signalled(meddle):
+        stream.update(ZEROS)
+    stream.update(b"")
+    assert seen == [before] == [stream.digest()]
+
+
 def test_a_handler_is_refused_the_spes_that_it_interrupted():
     spes = cellhash.Engine("spe", 2)
     refusal = pytest.raises(cellhash.UsageError, match="cannot use the SPEs that it interrupted")
