@@ -72,6 +72,9 @@ avx2.keccak.tuning = $(AS_WRITTEN)
 avx2.bmw.tuning = $(SCHEDULED)
 $(foreach k,avx2.shabal aesni.fugue aesni.groestl vaes256.fugue vaes256.groestl,\
 	$(eval $k.tuning = $(AS_WRITTEN) $(SCHEDULED)))
+else
+# Clang warns of each loop that it was asked to unroll and had reshaped already.
+KERNEL_WARNINGS = -Wno-pass-failed
 endif
 
 # About what a step of all the lanes takes, where one of plain C takes 100: TARGET or TARGET.FAMILY,
@@ -89,7 +92,7 @@ source_of = $(or $($2.$($1.family).source),kernels/$($1.family).c)
 
 # Every family takes the same arguments, whether it needs them or not.
 # $(call core_flags,CORE,TARGET)
-core_flags = -Wno-unused-parameter $(if $(findstring 64,$(MACHINE)),-DWIDEST_WORD_BITS=64) \
+core_flags = -Wno-unused-parameter $(KERNEL_WARNINGS) $(if $(findstring 64,$(MACHINE)),-DWIDEST_WORD_BITS=64) \
 	$($2.$($1.family).includes) $($2.flags) $($2.$($1.family).flags) -DCOST=$(call cost_of,$1,$2) \
 	$(if $(filter portable,$2),$($1.flags),$(subst -DCORE=$1,-DCORE=$1_$2,$($1.flags)))
 each_target = '-DEACH_TARGET(X)=$(foreach t,$(CPU_TARGETS),$(if $(filter $1,$($t.cores)),X($t)))'

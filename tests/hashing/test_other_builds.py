@@ -65,8 +65,6 @@ def check(shared, command, target, *, force=True, longest=2**21, nist=True, name
     script += b"".join(batch(name, [(m, 8 * len(m)) for m in some]) for name, some in alike)
     environment = {**os.environ, "CELLHASH_CPU": target if force else ""}
     done = subprocess.run(command, input=script, env=environment, capture_output=True, check=False)
-    if b"this machine has only" in done.stderr:
-        pytest.skip(done.stderr.decode())
     assert done.returncode == 0, done.stderr.decode()
     lines = iter(done.stdout.decode().split())
     assert next(lines) == target
@@ -76,6 +74,11 @@ def check(shared, command, target, *, force=True, longest=2**21, nist=True, name
         assert list(islice(lines, len(expected))) == expected, name
     for name, some in alike:
         assert list(islice(lines, len(some))) == [d.hex() for d in cellhash.hash_many(name, some)]
+
+
+def targets_here():
+    targets = ["portable", "avx2", "avx512"]
+    return targets[: targets.index(cellhash.Engine("cpu").usage().target) + 1]
 
 
 def test_aarch64(root, shared, tmp_path):
@@ -113,12 +116,12 @@ def test_avx512_emulated_on_avx2(root, shared, tmp_path):
 
 def test_clang(root, shared, tmp_path):
     program = build(root, tmp_path, "clang", "-O2")
-    for target in ("portable", "avx2", "avx512"):
+    for target in targets_here():
         check(shared, [program, "cpu"], target, longest=70_000)
 
 
 def test_address_and_undefined_behaviour_sanitizers(shared, tmp_path):
     program = sanitized("address").link(tmp_path / "digests", "tests/hashing/digests.c")
     check(shared, [program, "spe"], "spu", force=False, longest=0, nist=False)
-    for target in ("portable", "avx2", "avx512"):
+    for target in targets_here():
         check(shared, [program, "cpu"], target, longest=9000, nist=False)
