@@ -18,7 +18,7 @@ HELP = "List, show, start or calibrate the descriptions of machines."
 
 def configure(parser: argparse.ArgumentParser) -> None:
     actions = parser.add_subparsers(
-        metavar="ACTION", required=True, help="list, show, new or fit; each takes --help"
+        metavar="ACTION", required=True, help="list, show, new or fit, each with its own help"
     )
 
     listing = actions.add_parser("list", help="name the built-in platforms")
